@@ -1,0 +1,120 @@
+package platform
+
+import (
+	"cmp"
+	"strings"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
+)
+
+const (
+	gkePlugin       = "gke-gcloud-auth-plugin"
+	gcpLocationExpr = `[a-z]+-[a-z]+\d+(?:-[a-z])?`
+)
+
+var (
+	gcpLocation = pattern(gcpLocationExpr)
+	gkeID       = pattern(`(?:(?:https:)?//container\.googleapis\.com/(?:v1\w*/)?)?` +
+		`projects/([a-z0-9][a-z0-9.:-]*)/(?:locations|zones)/([a-z0-9-]+)/clusters/([a-z0-9-]+)`)
+	gkeHost = pattern(`(?:[a-z0-9-]+\.)+?(?:(` + gcpLocationExpr + `)\.)?gke\.goog|(?:[a-z0-9-]+-)?connectgateway\.googleapis\.com`)
+)
+
+func gke() cloud {
+	return cloud{
+		platform:  cluster.GKE,
+		readers:   map[string]reader{"google_container_cluster": readGKE},
+		resource:  "google_container_cluster",
+		signature: "master_auth",
+		outputs: map[part]suggestion{
+			partServer: {"cluster_endpoint", "endpoint"},
+			partCA:     {"cluster_ca_certificate", "master_auth[0].cluster_ca_certificate"},
+		},
+		parseID: parseGKEID,
+		host:    gkeHostRegion,
+		// The login takes no argument, so there is no grammar to break.
+		check:     func(cluster.Sighting) error { return nil },
+		options:   func(o Options) Options { return Options{Endpoint: o.Endpoint} },
+		login:     gkeLogin,
+		recognise: recogniseGKE,
+	}
+}
+
+func readGKE(a tfstate.Value) (draft, bool) {
+	var d draft
+	id, ok := parseGKEID(a.Get("id").Text())
+	if !ok { // older providers' id is the bare name
+		id = cluster.Identity{
+			Platform: cluster.GKE,
+			Account:  a.Get("project").Text(),
+			Region:   firstText(a, "location", "zone", "region"),
+			Name:     a.Get("name").Text(),
+		}
+	}
+	d.Identity = id
+	d.setCA(a.Get("master_auth.0.cluster_ca_certificate").Text())
+
+	private, planes := a.Get("private_cluster_config.0"), a.Get("control_plane_endpoints_config.0")
+	d.Endpoints.DNS = d.server(planes.Get("dns_endpoint_config.0.endpoint").Text())
+	if planes.Get("ip_endpoints_config.0.enabled").Text() == "false" {
+		d.Endpoints.Default = d.Endpoints.DNS
+		return d, true
+	}
+	d.Endpoints.Default = d.server(a.Get("endpoint").Text())
+	d.Endpoints.Private = d.server(private.Get("private_endpoint").Text())
+	if private.Get("enable_private_endpoint").Text() != "true" {
+		d.Endpoints.Public = d.server(private.Get("public_endpoint").Text())
+	}
+	d.sortGKEEndpoint()
+	return d, true
+}
+
+// sortGKEEndpoint files the default endpoint under its kind.
+func (d *draft) sortGKEEndpoint() {
+	e := &d.Endpoints
+	switch _, named := gkeHostRegion(hostname(e.Default)); {
+	case named:
+		e.DNS = e.Default
+	case e.Default == e.Private || isPrivateIP(hostname(e.Default)):
+		e.Private = cmp.Or(e.Private, e.Default)
+	default:
+		e.Public = cmp.Or(e.Public, e.Default)
+	}
+}
+
+func parseGKEID(text string) (cluster.Identity, bool) {
+	m := gkeID().FindStringSubmatch(text)
+	if m == nil {
+		return cluster.Identity{}, false
+	}
+	return cluster.Identity{Platform: cluster.GKE, Account: m[1], Region: m[2], Name: m[3]}, true
+}
+
+// parseGKEEntry reads the name that gcloud gives its kubeconfig entries.
+func parseGKEEntry(name string) (cluster.Identity, bool) {
+	parts := strings.Split(name, "_")
+	if len(parts) != 4 || parts[0] != "gke" {
+		return cluster.Identity{}, false
+	}
+	return parseGKEID("projects/" + parts[1] + "/locations/" + parts[2] + "/clusters/" + parts[3])
+}
+
+func gkeHostRegion(host string) (string, bool) {
+	m := gkeHost().FindStringSubmatch(host)
+	if m == nil {
+		return "", false
+	}
+	return m[1], true
+}
+
+func gkeLogin(cluster.Sighting, Options) (*api.AuthInfo, error) {
+	user := execUser("Install it with: gcloud components install "+gkePlugin, gkePlugin)
+	user.Exec.ProvideClusterInfo = true
+	return user, nil
+}
+
+func recogniseGKE(c command) (Recognised, bool) {
+	return Recognised{Identity: cluster.Identity{Platform: cluster.GKE}}, c.program() == gkePlugin
+}
