@@ -1,0 +1,126 @@
+package kubeconfig
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// maxBackups is how many changes to one file can be undone.
+const maxBackups = 10
+
+// A backup is the directory BackupDir/HASH/ID, which holds these files. HASH
+// stands for the kubeconfig's real path. ID is a time in nanoseconds, and is
+// shared by the backups of a change that touched several kubeconfigs.
+const (
+	beforeFile = "before"
+	afterFile  = "after"
+	labelFile  = "label"
+	pathFile   = "path" // for people who look for a backup by hand
+)
+
+// shelf is the directory that holds one kubeconfig's backups.
+type shelf string
+
+func (s Store) shelf(f *file) shelf {
+	sum := sha256.Sum256([]byte(f.real))
+	return shelf(filepath.Join(s.BackupDir, hex.EncodeToString(sum[:8])))
+}
+
+func (s shelf) dir(id int64) string { return filepath.Join(string(s), strconv.FormatInt(id, 10)) }
+
+// ids returns the backups, oldest first.
+func (s shelf) ids() []int64 {
+	entries, _ := os.ReadDir(string(s)) // no directory, no backups
+	var ids []int64
+	for _, e := range entries {
+		if id, err := strconv.ParseInt(e.Name(), 10, 64); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func (s shelf) put(id int64, label string, r revision) error {
+	draft := filepath.Join(string(s), "new")
+	_ = os.RemoveAll(draft)
+	defer os.RemoveAll(draft)
+	if err := os.MkdirAll(draft, 0o700); err != nil {
+		return err
+	}
+	for name, data := range map[string][]byte{beforeFile: r.data, afterFile: r.next, labelFile: []byte(label), pathFile: []byte(r.real)} {
+		if err := writeSynced(filepath.Join(draft, name), data, nil); err != nil {
+			return err
+		}
+	}
+	return os.Rename(draft, s.dir(id))
+}
+
+// drop removes a backup in one step, so that a kill leaves no half of one.
+func (s shelf) drop(id int64) {
+	trash := filepath.Join(string(s), "old")
+	_ = os.RemoveAll(trash)
+	_ = os.Rename(s.dir(id), trash)
+	_ = os.RemoveAll(trash)
+}
+
+// backup is one change to one file.
+type backup struct {
+	label         string
+	before, after []byte
+}
+
+func (s shelf) get(id int64) (backup, error) {
+	var b backup
+	var label []byte
+	for name, into := range map[string]*[]byte{beforeFile: &b.before, afterFile: &b.after, labelFile: &label} {
+		var err error
+		if *into, err = os.ReadFile(filepath.Join(s.dir(id), name)); err != nil {
+			return backup{}, s.damaged(id, problem.OS(err))
+		}
+	}
+	b.label = string(label)
+	return b, nil
+}
+
+func (s shelf) damaged(id int64, cause error) error {
+	return problem.New("the backup %s is damaged: %w", s.dir(id), cause).Try("remove that directory to reach the backups before it")
+}
+
+// backUp keeps both sides of the revisions, provided that write succeeds.
+func (s Store) backUp(label string, revisions []revision, write func() error) (err error) {
+	if s.BackupDir == "" {
+		return write()
+	}
+	id := time.Now().UnixNano()
+	for _, r := range revisions {
+		id = slices.Max(append(s.shelf(r.file).ids(), id-1)) + 1 // the clock may have gone back
+	}
+	defer func() {
+		for _, r := range revisions {
+			shelf := s.shelf(r.file)
+			ids := shelf.ids()
+			surplus := ids[:max(len(ids)-maxBackups, 0)]
+			if err != nil {
+				surplus = []int64{id}
+			}
+			for _, id := range surplus {
+				shelf.drop(id)
+			}
+		}
+	}()
+	for _, r := range revisions {
+		if err := s.shelf(r.file).put(id, label, r); err != nil {
+			return problem.New("cannot back up %s in %s: %w", r.path, s.BackupDir, problem.OS(err)).
+				Try("free some space there, or point XDG_STATE_HOME at a writable directory; the kubeconfig is as it was")
+		}
+	}
+	return write()
+}

@@ -1,0 +1,138 @@
+package kubeconfig
+
+import (
+	"errors"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// edit changes one entry. An addition has no before, and a removal no after.
+type edit struct {
+	section       section
+	name          string
+	before, after *yaml.Node
+}
+
+// edits is all that changes in one file.
+type edits struct {
+	entries []edit
+	// current is the new current context, or nil to leave it.
+	current *string
+}
+
+func (e edits) isEmpty() bool { return len(e.entries) == 0 && e.current == nil }
+
+// in returns the edits of one section.
+func (e edits) in(key string) []edit {
+	return slices.DeleteFunc(slices.Clone(e.entries), func(one edit) bool { return one.section.key() != key })
+}
+
+// diff returns the edits that turn a into b.
+func diff(a, b *api.Config) (edits, error) {
+	var e edits
+	for _, s := range sections() {
+		names := slices.Concat(s.names(a), s.names(b))
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if s.identical(a, b, name) {
+				continue
+			}
+			before, errBefore := entryNode(s, a, name)
+			after, errAfter := entryNode(s, b, name)
+			if err := errors.Join(errBefore, errAfter); err != nil {
+				return edits{}, err
+			}
+			if !equalNodes(before, after) {
+				e.entries = append(e.entries, edit{s, name, before, after})
+			}
+		}
+	}
+	if a.CurrentContext != b.CurrentContext {
+		e.current = &b.CurrentContext
+	}
+	return e, nil
+}
+
+// revision is the new content of a file.
+type revision struct {
+	*file
+
+	next []byte
+}
+
+// revise sends each difference between two merged kubeconfigs to its file.
+func (files fileList) revise(before, after *api.Config) ([]revision, error) {
+	all, err := diff(before, after)
+	if err != nil {
+		return nil, err
+	}
+	target := files.target()
+	perFile := map[*file][]edit{}
+	for _, e := range all.entries {
+		home := target
+		if i := slices.IndexFunc(files, func(f *file) bool { return e.section.has(f.parsed, e.name) }); i >= 0 {
+			home = files[i]
+		}
+		perFile[home] = append(perFile[home], e)
+	}
+
+	var revisions []revision
+	for _, f := range files {
+		e := edits{entries: perFile[f]}
+		// Unsetting must reach every file that names the old context.
+		if after.CurrentContext != "" && f == target || after.CurrentContext == "" && f.parsed.CurrentContext == before.CurrentContext {
+			e.current = all.current
+		}
+		if e.isEmpty() {
+			continue
+		}
+		r, err := f.apply(e, after)
+		if err != nil {
+			return nil, err
+		}
+		revisions = append(revisions, r)
+	}
+	return revisions, nil
+}
+
+// apply edits a file by the gentlest method whose result clientcmd reads as
+// intended: as the file was, but with the edited entries of source.
+func (f *file) apply(e edits, source *api.Config) (revision, error) {
+	config, err := f.config()
+	if err != nil {
+		return revision{}, err
+	}
+	want := config.DeepCopy()
+	for _, one := range e.entries {
+		one.section.copy(want, source, one.name)
+	}
+	if e.current != nil {
+		want.CurrentContext = *e.current
+	}
+
+	text, encode := decode(f.data)
+	for _, method := range []func([]byte, edits) ([]byte, error){splice, rewrite} {
+		next, err := method(text, e)
+		if err != nil {
+			continue
+		}
+		if next = encode(next); means(next, want) {
+			return revision{f, next}, nil
+		}
+	}
+	return revision{}, problem.New("kubeconfig %s is written in a way that cannot be edited safely; nothing was changed", f.path).
+		Try("have kubectl write it plainly, which drops its comments: kubectl config unset preferences.colors")
+}
+
+func means(data []byte, want *api.Config) bool {
+	got, err := parse(data)
+	if err != nil {
+		return false
+	}
+	rest, err := diff(got, want)
+	return err == nil && rest.isEmpty()
+}

@@ -1,0 +1,105 @@
+package kubeconfig
+
+import "slices"
+
+// index says where a block-style file's entries are.
+type index struct {
+	text []byte
+	// top has the line of each top-level key.
+	top   map[string]token
+	lists map[string]*list
+	// current is the current context.
+	current string
+}
+
+// list is the entries of one section.
+type list struct {
+	// dash is the column that its entries start in.
+	dash    int
+	entries []entry
+	byName  map[string]int
+}
+
+// entry spans from its first line to its last; comments around it are not its own.
+type entry struct {
+	span
+
+	name string
+}
+
+// newIndex returns false unless it is sure that a parser would agree.
+func newIndex(text []byte) (*index, bool) {
+	if !isOrdinary(text) {
+		return nil, false
+	}
+	x := &index{text: text, top: map[string]token{}, lists: map[string]*list{}}
+	for _, key := range []string{clustersKey, contextsKey, usersKey} {
+		x.lists[key] = &list{byName: map[string]int{}}
+	}
+
+	var section string
+	l := newLexer(text)
+	for t, ok := l.next(); ok; t, ok = l.next() {
+		switch {
+		case t.depth == 1:
+			section = string(t.key)
+			ok = x.addKey(section, t)
+		case x.lists[section] != nil:
+			ok = x.lists[section].add(text, t)
+		default:
+			ok = !slices.Contains([]string{currentKey, "kind", "apiVersion"}, section)
+		}
+		if !ok {
+			return nil, false
+		}
+	}
+	for _, list := range x.lists {
+		if len(list.byName) != len(list.entries) {
+			return nil, false
+		}
+	}
+	return x, !l.doubt
+}
+
+func (x *index) addKey(key string, t token) (ok bool) {
+	if _, repeated := x.top[key]; repeated {
+		return false
+	}
+	x.top[key] = t
+	switch key {
+	case currentKey:
+		x.current, ok = stringOf(x.text, t)
+		return ok
+	case "kind", "apiVersion":
+		value, _ := stringOf(x.text, t)
+		return key == "kind" && value == "Config" || key == "apiVersion" && value == "v1"
+	case clustersKey, contextsKey, usersKey:
+		return slices.Contains([]string{"", "[]", "null", "~"}, string(x.text[t.value.start:t.value.end]))
+	default:
+		return true
+	}
+}
+
+// entryDepth is that of an entry's own keys: the top mapping, the list, the entry.
+const entryDepth = 3
+
+func (s *list) add(text []byte, t token) bool {
+	if t.depth == entryDepth && t.dash >= 0 && t.key != nil {
+		s.dash = t.dash
+		s.entries = append(s.entries, entry{span: t.span})
+	}
+	if t.depth < entryDepth || len(s.entries) == 0 {
+		return false
+	}
+	e := &s.entries[len(s.entries)-1]
+	e.end = t.end
+	if t.depth > entryDepth || string(t.key) != "name" {
+		return true
+	}
+	name, ok := stringOf(text, t)
+	if !ok || name == "" || e.name != "" {
+		return false
+	}
+	e.name, s.byName[name] = name, len(s.entries)-1
+	return true
+}

@@ -1,0 +1,171 @@
+package kubeconfig
+
+import (
+	"bytes"
+	"unicode/utf8"
+)
+
+// lexer reads block-style YAML a line at a time, hundreds of times faster than
+// a parser, because it builds nothing. It knows the YAML that kubectl, the
+// vendors' tools and most people write, and gives up on anything else.
+type lexer struct {
+	text []byte
+	at   int
+	// stack holds the collections that enclose the last token.
+	stack []collection
+	// opener is the column of the last key if its value is yet to come, else -1.
+	opener int
+	// doubt is set when the text is outside what the lexer knows, or broken.
+	doubt bool
+}
+
+type collection struct {
+	column int
+	isList bool
+}
+
+// span is a range of the text.
+type span struct{ start, end int }
+
+// token is a key with its scalar, if it has one, or a list's scalar item.
+type token struct {
+	// span covers whole lines.
+	span
+
+	// depth counts the enclosing mappings and lists; the top level is 1.
+	depth int
+	// dash is the column of the "-" that starts a list's item, or -1.
+	dash   int
+	column int
+	key    []byte
+	value  span
+	// simple is set for a value that is on one line and needs no unquoting.
+	simple bool
+}
+
+func newLexer(text []byte) *lexer { return &lexer{text: text, opener: 0} }
+
+// line returns the line at offset i without its ending, and the next's offset.
+func (l *lexer) line(i int) (line []byte, next int) {
+	line, next = l.text[i:], len(l.text)
+	if n := bytes.IndexByte(line, '\n'); n >= 0 {
+		line, next = line[:n], i+n+1
+	}
+	return bytes.TrimSuffix(line, []byte("\r")), next
+}
+
+func indentOf(line []byte) int {
+	n := 0
+	for n < len(line) && line[n] == ' ' {
+		n++
+	}
+	return n
+}
+
+// next returns false at the end of the text, and when in doubt.
+func (l *lexer) next() (token, bool) {
+	for !l.doubt && l.at < len(l.text) {
+		line, next := l.line(l.at)
+		t := token{span: span{l.at, next}, dash: -1, column: indentOf(line)}
+		if t.column == len(line) || line[t.column] == '#' {
+			l.at = next
+			continue
+		}
+		if len(l.stack) == 0 && l.opener == 0 && string(bytes.TrimRight(line, " ")) == "---" {
+			l.at, l.opener = next, -1
+			continue
+		}
+		l.doubt = !l.read(&t, line) || !l.nest(&t) || bytes.IndexByte(l.text[t.start:t.value.end], '\t') >= 0
+		l.at = t.end
+		return t, !l.doubt
+	}
+	return token{}, false
+}
+
+func (l *lexer) read(t *token, line []byte) bool {
+	if bytes.HasPrefix(line[t.column:], []byte("- ")) {
+		t.dash = t.column
+		t.column += 1 + indentOf(line[t.dash+1:])
+	}
+	at, parent := t.column, t.dash
+	if n := keyLength(line[at:]); n > 0 {
+		t.key, parent = line[at:at+n], t.column
+		at += n + len(":")
+	} else if t.dash < 0 {
+		return false
+	}
+	t.value = span{t.start + at, t.start + at}
+	if at += indentOf(line[at:]); at == len(line) || line[at] == '#' {
+		return t.key != nil
+	}
+	t.value.start = t.start + at
+	return l.scalar(t, line[at:], parent)
+}
+
+// keyLength returns the length of the unquoted key that starts s, or 0.
+func keyLength(s []byte) int {
+	const longest = 256
+	for i, c := range s[:min(len(s), longest)] {
+		switch {
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_':
+		case i > 0 && ('0' <= c && c <= '9' || c == '-' || c == '.' || c == '/'):
+		case c == ':' && (i+1 == len(s) || s[i+1] == ' '):
+			return i
+		default:
+			return 0
+		}
+	}
+	return 0
+}
+
+// nest places a token among the open collections by its indentation.
+func (l *lexer) nest(t *token) bool {
+	own := collection{t.column, false}
+	if t.dash >= 0 {
+		own = collection{t.dash, true}
+	}
+	switch {
+	case len(l.stack) == 0:
+		if own != (collection{}) {
+			return false
+		}
+		l.stack = append(l.stack, own)
+	case l.opener >= 0 && (own.column > l.opener || own.column == l.opener && own.isList):
+		l.stack = append(l.stack, own)
+	default:
+		for l.stack[len(l.stack)-1] != own {
+			if l.stack = l.stack[:len(l.stack)-1]; len(l.stack) == 0 {
+				return false
+			}
+		}
+	}
+	if t.dash >= 0 && t.key != nil {
+		l.stack = append(l.stack, collection{t.column, false})
+	}
+	t.depth, l.opener = len(l.stack), -1
+	if t.value.start == t.value.end {
+		l.opener = t.column
+	}
+	return true
+}
+
+// isOrdinary reports whether text has only characters that YAML allows, and no
+// line break but LF and CRLF.
+func isOrdinary(text []byte) bool {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c-' ' < 0x7f-' ', c == '\n', c == '\t':
+		case c == '\r':
+			if i+1 == len(text) || text[i+1] != '\n' {
+				return false
+			}
+		default:
+			r, size := utf8.DecodeRune(text[i:])
+			if r < 0xa0 || r == '\u2028' || r == '\u2029' || r == '\ufeff' || r >= utf8.RuneError && r <= 0xffff {
+				return false
+			}
+			i += size - 1
+		}
+	}
+	return true
+}

@@ -1,0 +1,180 @@
+package kubeconfig
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+// Outline is the names in a kubeconfig, for commands that must feel instant.
+// Files in ordinary block style are indexed by their lines and not parsed, so
+// a fault inside a value, such as bad base64, goes unnoticed.
+type Outline struct {
+	// Current is the current context, which may not exist.
+	Current string
+
+	// homes has the file that defines each context.
+	homes   map[string]*file
+	indexes map[*file]*index
+}
+
+// Summary is what can be said of a context without parsing its file.
+type Summary struct {
+	Cluster, Namespace string
+	// Labels has the string fields at the top of the extension asked for.
+	Labels map[string]string
+}
+
+// Outline reads the names of the contexts.
+func (s Store) Outline() (*Outline, error) {
+	files, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	return files.outline()
+}
+
+func (files fileList) outline() (*Outline, error) {
+	o := &Outline{homes: map[string]*file{}, indexes: map[*file]*index{}}
+	for _, f := range slices.Backward(files) {
+		var current string
+		var names []string
+		text, _ := decode(f.data)
+		// A file with no contexts may be no kubeconfig at all; the parser tells.
+		if x, ok := newIndex(text); ok && len(x.lists[contextsKey].entries) > 0 {
+			o.indexes[f] = x
+			current, names = x.current, slices.Collect(maps.Keys(x.lists[contextsKey].byName))
+		} else {
+			config, err := f.config()
+			if err != nil {
+				return nil, err
+			}
+			current, names = config.CurrentContext, slices.Collect(maps.Keys(config.Contexts))
+		}
+		for _, name := range names {
+			o.homes[name] = f
+		}
+		if current != "" {
+			o.Current = current
+		}
+	}
+	return o, nil
+}
+
+// Names returns the contexts' names, sorted.
+func (o *Outline) Names() []string { return slices.Sorted(maps.Keys(o.homes)) }
+
+// Has reports whether there is a context of this name.
+func (o *Outline) Has(name string) bool { return o.homes[name] != nil }
+
+// Summary describes a context, with the labels of one of its extensions.
+func (o *Outline) Summary(name, extension string) Summary {
+	f := o.homes[name]
+	if f == nil {
+		return Summary{}
+	}
+	if x := o.indexes[f]; x != nil {
+		if summary, ok := x.summary(name, extension); ok {
+			return summary
+		}
+	}
+	config, err := f.config()
+	if err != nil {
+		return Summary{}
+	}
+	c := config.Contexts[name]
+	return Summary{Cluster: c.Cluster, Namespace: c.Namespace, Labels: labelsOf(c.Extensions[extension])}
+}
+
+func labelsOf(extension runtime.Object) map[string]string {
+	var fields map[string]json.RawMessage
+	if raw, ok := extension.(*runtime.Unknown); !ok || json.Unmarshal(raw.Raw, &fields) != nil {
+		return nil
+	}
+	labels := map[string]string{}
+	for key, value := range fields {
+		var text string
+		if json.Unmarshal(value, &text) == nil && text != "" {
+			labels[key] = text
+		}
+	}
+	return labels
+}
+
+// summary reads one context's lines again. It gives up on flow style.
+func (x *index) summary(name, extension string) (Summary, bool) {
+	const fieldDepth, itemDepth, labelDepth = entryDepth + 1, entryDepth + 3, entryDepth + 4
+	contexts := x.lists[contextsKey]
+	e := contexts.entries[contexts.byName[name]]
+	l := &lexer{text: x.text[:e.end], at: e.start, stack: []collection{{}}}
+
+	var s Summary
+	var path [labelDepth + 1]string
+	var item string
+	var labels map[string]string
+	for t, ok := l.next(); ok; t, ok = l.next() {
+		if t.depth > labelDepth {
+			continue
+		}
+		path[t.depth] = string(t.key)
+		value := ""
+		if t.value.start < t.value.end {
+			if first := x.text[t.value.start]; t.depth < labelDepth && (first == '{' || first == '[') {
+				return Summary{}, false
+			}
+			value, _ = stringOf(x.text, t)
+		}
+		switch key, inExtensions := path[t.depth], path[fieldDepth] == "extensions"; {
+		case path[entryDepth] != "context":
+		case t.depth == fieldDepth && key == "cluster":
+			s.Cluster = value
+		case t.depth == fieldDepth && key == "namespace":
+			s.Namespace = value
+		case t.depth == itemDepth && inExtensions:
+			if t.dash >= 0 {
+				item, labels = "", map[string]string{}
+			}
+			if key == "name" {
+				item = value
+			}
+			if item == extension {
+				s.Labels = labels
+			}
+		case t.depth == labelDepth && inExtensions && path[itemDepth] == "extension" && value != "" && key != "" && labels != nil:
+			labels[key] = value
+		}
+	}
+	return s, true
+}
+
+// Switch makes current the context that choose picks. In an ordinary file it
+// changes one line. As with [Store.Update], choose may be called again.
+func (s Store) Switch(ctx context.Context, choose func(*Outline) (string, error)) error {
+	return s.transact(ctx, func(files fileList) ([]revision, error) {
+		o, err := files.outline()
+		if err != nil {
+			return nil, err
+		}
+		name, err := choose(o)
+		switch {
+		case err != nil:
+			return nil, err
+		case !o.Has(name):
+			return nil, fmt.Errorf("there is no context %q", name)
+		case name == o.Current:
+			return nil, nil
+		}
+		f, e := files.target(), edits{current: &name}
+		if x := o.indexes[f]; x != nil {
+			_, encode := decode(f.data)
+			next, err := x.splice(e)
+			return []revision{{f, encode(next)}}, err
+		}
+		r, err := f.apply(e, nil)
+		return []revision{r}, err
+	}, commit)
+}

@@ -1,0 +1,131 @@
+// Package kubeconfig reads and edits kubeconfig files without harming them.
+//
+// An edit takes kubectl's lock, changes only the entries that differ, and
+// replaces the file in one rename. Comments, order, unknown fields, encoding,
+// line endings, mode, owner and symlinks survive. A file in flow style or with
+// anchors is encoded anew, which keeps its meaning and comments but not its
+// spacing; JSON stays JSON.
+package kubeconfig
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+)
+
+// Store is the list of files that kubectl reads as one kubeconfig. The first
+// file to define a name wins.
+type Store struct {
+	Paths []string
+	// BackupDir is where [Store.Update] keeps what [Store.Undo] needs. Without
+	// one there are no backups.
+	BackupDir string
+	// Notify, if set, is told when a lock is waited for or broken.
+	Notify func(message string)
+}
+
+// Paths chooses files as kubectl does: the one named by its flag, else those
+// in the KUBECONFIG list, else the one under home.
+func Paths(flag, list, home string) []string {
+	if flag != "" {
+		return []string{flag}
+	}
+	paths := slices.DeleteFunc(filepath.SplitList(list), func(path string) bool { return path == "" })
+	if len(paths) == 0 && home != "" {
+		return []string{filepath.Join(home, ".kube", "config")}
+	}
+	return paths
+}
+
+// Target returns the file that receives new entries and the current context:
+// the first that exists, else the last.
+func (s Store) Target() string {
+	for _, path := range s.Paths {
+		if exists(path) {
+			return path
+		}
+	}
+	if len(s.Paths) == 0 {
+		return ""
+	}
+	return s.Paths[len(s.Paths)-1]
+}
+
+// Load returns the merged kubeconfig. Each entry's LocationOfOrigin names its
+// file; relative paths inside entries are left as they are written.
+func (s Store) Load() (*api.Config, error) {
+	files, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	return files.merge()
+}
+
+// Update lets edit change the merged kubeconfig, stores the difference, and
+// returns the files that it wrote. An entry is changed in the file where it
+// lives. If another process writes meanwhile, edit is called again with the
+// new content, so it must be quick and have no other effect. The label names
+// the change for [Store.Undo].
+func (s Store) Update(ctx context.Context, label string, edit func(*api.Config) error) ([]string, error) {
+	var written []string
+	err := s.transact(ctx, func(files fileList) ([]revision, error) {
+		before, err := files.merge()
+		if err != nil {
+			return nil, err
+		}
+		after := before.DeepCopy()
+		if err := edit(after); err != nil {
+			return nil, err
+		}
+		return files.revise(before, after)
+	}, func(revisions []revision) error {
+		for _, r := range revisions {
+			written = append(written, r.path)
+		}
+		return s.backUp(label, revisions, func() error { return commit(revisions) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return written, nil
+}
+
+// maxRereads bounds how often a failed plan is tried again on new content.
+const maxRereads = 3
+
+// transact plans without a lock, so that a run with nothing to write takes
+// none, and plans again under the locks only if a file has changed meanwhile.
+func (s Store) transact(ctx context.Context, plan func(fileList) ([]revision, error), write func([]revision) error) error {
+	held := &lockSet{notify: s.Notify}
+	defer held.release()
+
+	files, err := s.read()
+	if err != nil {
+		return err
+	}
+	for failures := 0; ; {
+		revisions, planErr := plan(files)
+		if planErr == nil {
+			if len(revisions) == 0 {
+				return nil
+			}
+			if err := held.cover(ctx, revisions); err != nil {
+				return err
+			}
+		}
+		// Other tools write in place, so an error may be of half a file.
+		changed, err := files.refresh()
+		switch {
+		case err != nil:
+			return err
+		case planErr != nil && (!changed || failures == maxRereads):
+			return planErr
+		case planErr != nil:
+			failures++
+		case !changed:
+			return write(revisions)
+		}
+	}
+}

@@ -1,0 +1,192 @@
+package kubeconfig
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+)
+
+// ErrNoBackup is returned by [Store.Undo] when there is nothing left to revert.
+var ErrNoBackup = errors.New("there is nothing to undo")
+
+// Undone says what [Store.Undo] did.
+type Undone struct {
+	// Label is the one given to the update that was reverted.
+	Label string
+	Files []string
+	// Before and After are the merged kubeconfig on either side of the undo.
+	Before, After *api.Config
+	// Kept names the contexts that were left because they have changed since.
+	Kept []string
+}
+
+// Undo reverts the last [Store.Update] that has a backup. A file that nobody
+// has touched since gets its old bytes back. In any other, the entries that
+// the update changed are reverted unless they have changed again.
+func (s Store) Undo(ctx context.Context) (Undone, error) {
+	for {
+		var u undoing
+		err := s.transact(ctx, func(files fileList) ([]revision, error) {
+			u = undoing{store: s, files: files}
+			return u.plan()
+		}, func(revisions []revision) error {
+			err := commit(revisions)
+			if err == nil {
+				u.dropBackups()
+			}
+			return err
+		})
+		if err != nil || len(u.Files) > 0 {
+			return u.Undone, err
+		}
+		// With nothing to report, the update was killed before it landed or
+		// has been reverted by hand, and the user means the one before it.
+		if u.dropBackups(); len(u.Kept) > 0 {
+			return u.Undone, nil
+		}
+		if u.newest() == u.id {
+			return Undone{}, ErrNoBackup // it could not be dropped
+		}
+	}
+}
+
+type undoing struct {
+	Undone
+
+	store Store
+	files fileList
+	id    int64
+}
+
+// newest returns the ID of the last backup of any of the files, or 0.
+func (u *undoing) newest() int64 {
+	ids := []int64{0}
+	for _, f := range u.files {
+		ids = append(ids, u.store.shelf(f).ids()...)
+	}
+	return slices.Max(ids)
+}
+
+func (u *undoing) dropBackups() {
+	for _, f := range u.files {
+		u.store.shelf(f).drop(u.id)
+	}
+}
+
+func (u *undoing) plan() (revisions []revision, err error) {
+	if u.store.BackupDir != "" {
+		u.id = u.newest()
+	}
+	if u.id == 0 {
+		return nil, ErrNoBackup
+	}
+	if u.Before, err = u.files.merge(); err != nil {
+		return nil, err
+	}
+	result := slices.Clone(u.files)
+	for i, f := range u.files {
+		if !slices.Contains(u.store.shelf(f).ids(), u.id) {
+			continue
+		}
+		r, err := u.revert(f)
+		if err != nil {
+			return nil, err
+		}
+		if !bytes.Equal(r.next, f.data) {
+			revisions, u.Files = append(revisions, r), append(u.Files, f.path)
+			result[i] = &file{path: f.path, data: r.next}
+		}
+	}
+	u.After, err = result.merge()
+	return revisions, err
+}
+
+func (u *undoing) revert(f *file) (revision, error) {
+	shelf := u.store.shelf(f)
+	b, err := shelf.get(u.id)
+	if err != nil {
+		return revision{}, err
+	}
+	u.Label = b.label
+	before, errBefore := parse(b.before)
+	after, errAfter := parse(b.after)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return revision{}, shelf.damaged(u.id, err)
+	}
+	if bytes.Equal(f.data, b.after) {
+		return revision{f, b.before}, nil
+	}
+
+	want, err := u.threeWay(f.parsed, before, after)
+	if err != nil {
+		return revision{}, err
+	}
+	e, err := diff(f.parsed, want)
+	if err != nil || e.isEmpty() {
+		return revision{f, f.data}, err
+	}
+	return f.apply(e, want)
+}
+
+// threeWay returns now without the change that led from before to after. A
+// context stands or falls together with its cluster and user.
+func (u *undoing) threeWay(now, before, after *api.Config) (*api.Config, error) {
+	// A namespace chosen since is no reason to keep the rest.
+	for name, c := range now.Contexts {
+		if was := after.Contexts[name]; was != nil && was.Namespace != c.Namespace {
+			if was.Namespace = c.Namespace; before.Contexts[name] != nil {
+				before.Contexts[name].Namespace = c.Namespace
+			}
+		}
+	}
+	made, errMade := diffKeys(before, after)
+	since, errSince := diffKeys(after, now)
+	differs, errDiffers := diffKeys(before, now)
+	if err := errors.Join(errMade, errSince, errDiffers); err != nil {
+		return nil, err
+	}
+
+	kept := map[entryKey]bool{}
+	for _, config := range []*api.Config{now, before} {
+		for name, c := range config.Contexts {
+			own := []entryKey{{contextsKey, name}, {clustersKey, c.Cluster}, {usersKey, c.AuthInfo}}
+			pending := func(k entryKey) bool { return made[k] && differs[k] }
+			if slices.ContainsFunc(own, pending) && slices.ContainsFunc(own, func(k entryKey) bool { return since[k] && differs[k] }) {
+				u.Kept = append(u.Kept, name)
+				kept[own[0]], kept[own[1]], kept[own[2]] = true, true, true
+			}
+		}
+	}
+	slices.Sort(u.Kept)
+	u.Kept = slices.Compact(u.Kept)
+
+	want := now.DeepCopy()
+	for _, s := range sections() {
+		for k := range made {
+			if k.section == s.key() && !kept[k] && !since[k] {
+				s.copy(want, before, k.name)
+			}
+		}
+	}
+	if now.CurrentContext == after.CurrentContext {
+		want.CurrentContext = before.CurrentContext
+	}
+	if now.Contexts[want.CurrentContext] != nil && want.Contexts[want.CurrentContext] == nil {
+		want.CurrentContext = ""
+	}
+	return want, nil
+}
+
+type entryKey struct{ section, name string }
+
+func diffKeys(a, b *api.Config) (map[entryKey]bool, error) {
+	e, err := diff(a, b)
+	keys := map[entryKey]bool{}
+	for _, one := range e.entries {
+		keys[entryKey{one.section.key(), one.name}] = true
+	}
+	return keys, err
+}
