@@ -61,10 +61,21 @@ func OS(err error) error {
 }
 
 // Choices lists alternatives for a message: "a, b or c".
-func Choices(words []string) string {
+func Choices(words []string) string { return list(words, " or ") }
+
+// All lists things for a message: "a, b and c". A long list ends in a count.
+func All(words []string) string {
+	const most = 5
+	if len(words) > most {
+		words = append(words[:most-1:most-1], fmt.Sprintf("%d more", len(words)-most+1))
+	}
+	return list(words, " and ")
+}
+
+func list(words []string, conjunction string) string {
 	last := len(words) - 1
 	if last < 1 {
 		return strings.Join(words, "")
 	}
-	return strings.Join(words[:last], ", ") + " or " + words[last]
+	return strings.Join(words[:last], ", ") + conjunction + words[last]
 }

@@ -1,0 +1,170 @@
+// Package cli is the command line: a file for each verb, and the only code
+// that prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+// The exit codes.
+const (
+	exitOK          = 0
+	exitError       = 1
+	exitUsage       = 2
+	exitAttention   = 3
+	exitInterrupted = 130
+)
+
+// exit ends a command that has already said all there is to say.
+type exit int
+
+func (e exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// app is what the commands share.
+type app struct {
+	Streams
+
+	version string
+	// kubeconfig is the value of --kubeconfig.
+	kubeconfig string
+	// started is set once the command line has been accepted.
+	started bool
+}
+
+// Run runs one command line, program name first, and returns its exit code.
+func Run(args []string, streams Streams, version string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+
+	a := &app{Streams: streams, version: version}
+	root := a.root()
+	root.SetArgs(args[1:])
+	cmd, err := root.ExecuteContextC(ctx)
+
+	if code, ok := errors.AsType[exit](err); ok || err == nil {
+		return int(code)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
+		a.statusf("interrupted; nothing was changed")
+		return exitInterrupted
+	}
+	if _, ok := errors.AsType[usageError](err); !ok && a.started {
+		a.complain("error", err)
+		return exitError
+	}
+	if problem.Remedy(err) == nil {
+		err = problem.New("%w", err).Run("%s --help", cmd.CommandPath())
+	}
+	a.complain("error", err)
+	return exitUsage
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "kubectl-tfctx",
+		Short: "Keep kubectl and Terraform pointed at the same clusters",
+		Long:  "Writes a named kubeconfig context for each cluster in your Terraform state, and\nswitches between contexts.",
+		Example: examples(
+			"After terraform apply: write the contexts", "sync",
+			"See them, and switch", "list", "", "use prod",
+		),
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tfctx"},
+		Version:           a.versionString(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		PersistentPreRun:  func(*cobra.Command, []string) { a.started = true },
+		Args:              unknownCommand,
+		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
+	root.AddCommand(a.syncCommand(), a.listCommand(), a.useCommand(), a.forgetCommand(), a.undoCommand(), a.versionCommand())
+	return root
+}
+
+func unknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	err := problem.New("%q is not a command", args[0])
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return err.Try("did you mean " + problem.Choices(near) + "?")
+	}
+	return err
+}
+
+// arguments accepts between least and most arguments; most is -1 for any number.
+func arguments(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return usage("%s takes %s", cmd.Name(), what)
+		}
+		return nil
+	}
+}
+
+// examples lays out pairs of a comment, which may be empty, and a command line.
+// A line without "kubectl tfctx" in it is given that start.
+func examples(pairs ...string) string {
+	var out strings.Builder
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i] != "" {
+			out.WriteString("\n  # " + pairs[i] + "\n")
+		}
+		line := pairs[i+1]
+		if !strings.Contains(line, "kubectl tfctx") {
+			line = "kubectl tfctx " + line
+		}
+		out.WriteString("  " + line + "\n")
+	}
+	return strings.Trim(out.String(), "\n")
+}
+
+// store is the kubeconfig that kubectl would use.
+func (a *app) store() kubeconfig.Store {
+	return a.storeOf(kubeconfig.Paths(a.kubeconfig, os.Getenv("KUBECONFIG"), home()))
+}
+
+func (a *app) storeOf(paths []string) kubeconfig.Store {
+	s := kubeconfig.Store{Paths: paths, Notify: func(message string) { a.statusf("%s", message) }}
+	s.BackupDir = filepath.Join(stateDir(s), "backups")
+	return s
+}
+
+// stateDir is where we keep what is not the kubeconfig itself.
+func stateDir(s kubeconfig.Store) string {
+	switch xdg, local := os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA"); {
+	case filepath.IsAbs(xdg):
+		return filepath.Join(xdg, "tfctx")
+	case runtime.GOOS == "windows" && local != "":
+		return filepath.Join(local, "tfctx")
+	case home() != "" && home() != "/":
+		return filepath.Join(home(), ".local", "state", "tfctx")
+	default: // a container's user may have no home
+		return filepath.Join(filepath.Dir(s.Target()), ".tfctx")
+	}
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+)
+
+// home is the directory that kubectl looks for .kube in, or "".
+func home() string {
+	if dir := os.Getenv("HOME"); dir != "" { // on Windows too, kubectl tries this first
+		return dir
+	}
+	dir, _ := os.UserHomeDir()
+	return dir
+}
+
+// places shortens paths for people.
+type places struct{ here, home string }
+
+func newPlaces() places {
+	p := places{here: discover.RealPath(".")}
+	if dir := home(); dir != "" {
+		p.home = discover.RealPath(dir)
+	}
+	return p
+}
+
+// short writes a path from the working directory or from home, whichever is nearer.
+func (p places) short(path string) string {
+	if !filepath.IsAbs(path) {
+		return path
+	}
+	shortest := path
+	for _, base := range [][2]string{{".", p.here}, {"~", p.home}} {
+		if base[1] == "" || filepath.Dir(base[1]) == base[1] {
+			continue
+		}
+		if path == base[1] {
+			return base[0]
+		}
+		if rest, ok := strings.CutPrefix(path, base[1]+string(filepath.Separator)); ok && len(rest)+2 <= len(shortest) {
+			shortest = base[0] + string(filepath.Separator) + rest
+		}
+	}
+	return shortest
+}
+
+func (p places) shortAll(paths []string) string {
+	short := make([]string, len(paths))
+	for i, path := range paths {
+		short[i] = p.short(path)
+	}
+	return strings.Join(short, ", ")
+}
+
+// source names a source as the user would.
+func (p places) source(c mark.Claim) string {
+	switch {
+	case discover.IsPipe(c.Key):
+		return discover.Anonymous
+	case c.Workspace == "":
+		return p.short(c.Key)
+	case c.Workspace == backend.DefaultWorkspace:
+		return p.short(c.Dir)
+	default:
+		return p.short(c.Dir) + " (workspace " + c.Workspace + ")"
+	}
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+func (a *app) undoCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "undo",
+		Short: "Revert the last sync or forget",
+		Long: `Revert the last sync or forget. What other tools have changed since is kept.
+Run it again to go further back, up to ten changes.`,
+		Example: examples("Bring back what was pruned", "sync --prune", "", "undo"),
+		Args:    arguments(0, 0, "no argument"),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			store := a.store()
+			undone, err := store.Undo(cmd.Context())
+			if errors.Is(err, kubeconfig.ErrNoBackup) {
+				return problem.New("%w in %s", err, newPlaces().shortAll(store.Paths))
+			}
+			if err != nil {
+				return err
+			}
+			return a.printUndone(undone, format)
+		},
+	}
+	outputFlag(cmd, &format)
+	return cmd
+}
+
+// undoneJSON is what scripts read. Keys are only ever added.
+type undoneJSON struct {
+	Command        string   `json:"command"`
+	Kubeconfig     []string `json:"kubeconfig"`
+	CurrentContext string   `json:"currentContext"`
+	Restored       []string `json:"restored"`
+	Reverted       []string `json:"reverted"`
+	Removed        []string `json:"removed"`
+	Kept           []string `json:"kept"`
+}
+
+func (a *app) printUndone(u kubeconfig.Undone, format string) error {
+	out := undoneJSON{u.Label, append([]string{}, u.Files...), u.After.CurrentContext, []string{}, []string{}, []string{}, append([]string{}, u.Kept...)}
+	names := slices.Concat(slices.Collect(maps.Keys(u.Before.Contexts)), slices.Collect(maps.Keys(u.After.Contexts)))
+	slices.Sort(names)
+	var rows []row
+	for _, name := range slices.Compact(names) {
+		note := func(list *[]string, sign string, c colour, what string) {
+			*list, rows = append(*list, name), append(rows, row{c, []string{sign + " " + name, what}})
+		}
+		switch {
+		case u.Before.Contexts[name] == nil:
+			note(&out.Restored, "+", green, "restored")
+		case u.After.Contexts[name] == nil:
+			note(&out.Removed, "-", red, "removed")
+		case !reflect.DeepEqual(alone(u.Before, name), alone(u.After, name)):
+			note(&out.Reverted, "~", yellow, "reverted")
+		}
+	}
+
+	var err error
+	if format == formatJSON {
+		err = printJSON(a.Out, out)
+	} else if err = a.printTable(rows); err == nil && len(u.Files) > 0 {
+		err = a.printLines("undid the last " + u.Label + " in " + newPlaces().shortAll(u.Files))
+	}
+	a.noteCurrent(u.Before.CurrentContext, u.After.CurrentContext)
+	if err != nil || len(u.Kept) == 0 {
+		return err
+	}
+	a.complain("kept", problem.New("%s: changed since that %s", strings.Join(u.Kept, ", "), u.Label).
+		Try("sync again, or remove with: kubectl tfctx forget NAME"))
+	return exit(exitAttention)
+}
+
+// alone returns a kubeconfig with one context, which is current, and its
+// cluster and user. The entries are shared with config.
+func alone(config *api.Config, name string) *api.Config {
+	one := api.NewConfig()
+	entry := config.Contexts[name]
+	one.CurrentContext, one.Contexts[name] = name, entry
+	if server := config.Clusters[entry.Cluster]; server != nil {
+		one.Clusters[entry.Cluster] = server
+	}
+	if user := config.AuthInfos[entry.AuthInfo]; user != nil {
+		one.AuthInfos[entry.AuthInfo] = user
+	}
+	return one
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"net/url"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// warnings lists what may keep the synced contexts from working, or from being
+// safe. Each is given once, however many contexts it concerns.
+func warnings(r report) []error {
+	var found []error
+	var expired, expiredCA []string
+	programs, hints, secrets := map[string][]string{}, map[string]string{}, map[string][]string{}
+	var addresses, twins []plan.Change
+	for _, c := range r.changes {
+		if !c.Action.Synced() || !c.Sighted {
+			continue
+		}
+		entry := r.config.Contexts[c.Context]
+		switch user := r.config.AuthInfos[entry.AuthInfo]; {
+		case user == nil:
+		case user.Exec != nil:
+			programs[user.Exec.Command], hints[user.Exec.Command] = append(programs[user.Exec.Command], c.Context), user.Exec.InstallHint
+		default:
+			file := cmp.Or(user.LocationOfOrigin, r.target)
+			secrets[file] = append(secrets[file], c.Context)
+		}
+		if isPast(c.Expires) {
+			expired = append(expired, c.Context)
+		}
+		if server := r.config.Clusters[entry.Cluster]; server != nil && isPast(platform.Expiry(server.CertificateAuthorityData)) {
+			expiredCA = append(expiredCA, c.Context)
+		}
+		if unverifiable(c) {
+			addresses = append(addresses, c)
+		}
+		if c.Twin != "" {
+			twins = append(twins, c)
+		}
+	}
+
+	for _, program := range slices.Sorted(maps.Keys(programs)) {
+		if _, err := exec.LookPath(program); err != nil {
+			found = append(found, problem.New("%s is not on PATH, and is needed to log in to %s", program, problem.All(programs[program])).Try(hints[program]))
+		}
+	}
+	const refresh = "run: terraform apply -refresh-only, and sync again"
+	if len(expired) > 0 {
+		found = append(found, problem.New("the credentials in state have expired for %s", problem.All(expired)).Try(refresh))
+	}
+	if len(expiredCA) > 0 {
+		found = append(found, problem.New("the CA in state has expired for %s", problem.All(expiredCA)).
+			Try("rotate the cluster's certificates if that is still to do, then "+refresh))
+	}
+	for _, file := range slices.Sorted(maps.Keys(secrets)) {
+		if info, err := os.Stat(file); err == nil && info.Mode().Perm()&0o044 != 0 && runtime.GOOS != "windows" {
+			found = append(found, problem.New("others can read %s, which holds the credentials of %s", file, problem.All(secrets[file])).
+				Run("chmod 600 %s", plain.Shell(file)))
+		}
+	}
+	if len(addresses) > 0 {
+		found = append(found, addressWarning(addresses))
+	}
+	if len(twins) > 0 {
+		found = append(found, twinWarning(twins, r.dryRun))
+	}
+	return found
+}
+
+func isPast(t time.Time) bool { return !t.IsZero() && t.Before(time.Now()) }
+
+// unverifiable reports whether c newly pairs a Google login with a bare
+// address, which no host pattern can vouch for.
+func unverifiable(c plan.Change) bool {
+	if c.Platform != cluster.GKE || c.Action != plan.Added && !slices.Contains(c.Parts, plan.PartServer) {
+		return false
+	}
+	u, err := url.Parse(c.Server)
+	if err != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(u.Hostname())
+	return err == nil && !ip.IsLoopback()
+}
+
+func addressWarning(changes []plan.Change) error {
+	first := changes[0]
+	check := "gcloud container clusters list"
+	if first.Account != "" {
+		check += " --project " + plain.Shell(first.Account)
+	}
+	return problem.New("your Google login will be sent to the address shown for %s, which cannot be checked offline", problem.All(contextsOf(changes))).
+		Try("if the state is not your own, compare with: " + check)
+}
+
+func twinWarning(changes []plan.Change, dryRun bool) error {
+	var twins []string
+	for _, c := range changes {
+		twins = append(twins, c.Twin)
+	}
+	remedy := "to keep the old name in place of the new, sync with --adopt"
+	if !dryRun {
+		remedy = "to keep the old name in place of the new, undo, and sync with --adopt"
+	}
+	return problem.New("%s: the same server is in the kubeconfig already, as %s", problem.All(contextsOf(changes)), problem.All(twins)).Try(remedy)
+}
+
+func contextsOf(changes []plan.Change) []string {
+	names := make([]string, len(changes))
+	for i, c := range changes {
+		names[i] = c.Context
+	}
+	return names
+}

@@ -1,0 +1,108 @@
+// Package mark is the record, in a kubeconfig entry's extensions, that the
+// entry is ours and where it came from. It holds no secret and no time, so
+// that a sync with no news writes nothing. docs/kubeconfig.md has the format.
+package mark
+
+import (
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// Extension is the name of the extension that holds a mark.
+const Extension = "tfctx"
+
+// Mark is a context's mark. That of a cluster or user entry has only the ID.
+type Mark struct {
+	// ID is the cloud address or, for a cluster without one, where it was first seen.
+	ID        string           `json:"id"`
+	Platform  cluster.Platform `json:"platform,omitempty"`
+	Partition string           `json:"partition,omitempty"`
+	Account   string           `json:"account,omitempty"`
+	Group     string           `json:"group,omitempty"`
+	Region    string           `json:"region,omitempty"`
+	Name      string           `json:"name,omitempty"`
+
+	// Fingerprints has one for each of the cluster's endpoints. Superseded has
+	// those of earlier builds, by which an old state is known for what it is.
+	Fingerprints []cluster.Fingerprint `json:"fingerprints,omitempty"`
+	Superseded   []cluster.Fingerprint `json:"superseded,omitempty"`
+
+	Login  Login   `json:"login,omitzero"`
+	Claims []Claim `json:"sources,omitempty"`
+	// Gone is the claim whose end made the context stale.
+	Gone Claim `json:"gone,omitzero"`
+}
+
+// Claim says that a source holds the cluster.
+type Claim struct {
+	Key string `json:"key"`
+	// Dir is the Terraform directory, if there is one. Workspace is set only
+	// for a source that was reached through it.
+	Dir       string `json:"dir,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	Lineage   string `json:"lineage,omitempty"`
+	Address   string `json:"address"`
+	Rank      Rank   `json:"rank"`
+}
+
+// Login holds the choices that stick to a context.
+type Login struct {
+	AWSProfile string `json:"awsProfile,omitempty"`
+	AWSRoleARN string `json:"awsRoleARN,omitempty"`
+	AzureLogin string `json:"azureLogin,omitempty"`
+	// Credentials is "admin" or empty. A boolean would not survive az.
+	Credentials string            `json:"credentials,omitempty"`
+	Endpoint    platform.Endpoint `json:"endpoint,omitempty"`
+}
+
+const adminCredentials = "admin"
+
+// Identity returns the cluster's place in its cloud.
+func (m Mark) Identity() cluster.Identity {
+	return cluster.Identity{
+		Platform: m.Platform, Partition: m.Partition, Account: m.Account, Group: m.Group, Region: m.Region, Name: m.Name,
+	}
+}
+
+// SetIdentity records an identity, and its cloud address if it has one.
+func (m *Mark) SetIdentity(id cluster.Identity) {
+	m.Platform, m.Partition, m.Account, m.Group, m.Region, m.Name = id.Platform, id.Partition, id.Account, id.Group, id.Region, id.Name
+	if address := id.ID(); address != "" {
+		m.ID = address
+	}
+}
+
+// Options returns the login choices.
+func (m Mark) Options() platform.Options {
+	l := m.Login
+	return platform.Options{
+		AWSProfile: l.AWSProfile, AWSRoleARN: l.AWSRoleARN, AzureLogin: l.AzureLogin,
+		Admin: l.Credentials == adminCredentials, Endpoint: l.Endpoint,
+	}
+}
+
+// SetOptions records the login choices.
+func (m *Mark) SetOptions(o platform.Options) {
+	m.Login = Login{AWSProfile: o.AWSProfile, AWSRoleARN: o.AWSRoleARN, AzureLogin: o.AzureLogin, Endpoint: o.Endpoint}
+	if o.Admin {
+		m.Login.Credentials = adminCredentials
+	}
+}
+
+// Stale reports whether the cluster is believed to be gone.
+func (m Mark) Stale() bool { return len(m.Claims) == 0 || m.Gone.Key != "" }
+
+// Best returns the claim of the highest rank or, for want of any, the last one.
+func (m Mark) Best() Claim {
+	if len(m.Claims) == 0 {
+		return m.Gone
+	}
+	return slices.MaxFunc(m.Claims, func(a, b Claim) int { return int(a.Rank - b.Rank) })
+}
+
+// From reports whether the claim is that of a source or Terraform directory.
+func (c Claim) From(keyOrDir string) bool {
+	return keyOrDir != "" && (c.Key == keyOrDir || c.Dir == keyOrDir)
+}

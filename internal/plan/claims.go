@@ -1,0 +1,127 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+)
+
+// claimBy returns the claim that entitles a source to change c. The source
+// whose cluster was destroyed keeps the right to bring it back.
+func (c *context) claimBy(key string) (mark.Claim, bool) {
+	for _, claim := range append(slices.Clone(c.mark.Claims), c.mark.Gone) {
+		if claim.Key == key && key != discover.Anonymous {
+			return claim, true
+		}
+	}
+	return mark.Claim{}, false
+}
+
+// rival returns the best claim of any other source.
+func (c *context) rival(key string) mark.Claim {
+	others := slices.DeleteFunc(slices.Clone(c.mark.Claims), func(claim mark.Claim) bool { return claim.Key == key && key != discover.Anonymous })
+	return mark.Mark{Claims: others}.Best()
+}
+
+func (c *context) dropClaim(key string) {
+	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(claim mark.Claim) bool { return claim.Key == key })
+}
+
+func (c *context) setClaim(claim mark.Claim) {
+	if i := slices.IndexFunc(c.mark.Claims, func(old mark.Claim) bool { return old.Key == claim.Key }); i >= 0 {
+		old := c.mark.Claims[i]
+		if claim.Key == discover.Anonymous && old.Rank >= claim.Rank {
+			return
+		}
+		// Naming the file takes nothing from what its directory told.
+		if claim.Workspace == "" && old.Workspace != "" {
+			claim.Dir, claim.Workspace = old.Dir, old.Workspace
+		}
+	}
+	c.dropClaim(claim.Key)
+	c.mark.Claims = append(c.mark.Claims, claim)
+	slices.SortFunc(c.mark.Claims, func(a, b mark.Claim) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+// revive ends c's staleness, unless s only remembers what the owner has
+// destroyed: another stack's data source, or another copy of the same state.
+func (c *context) revive(s cluster.Sighting, rebuilt bool) {
+	gone := c.mark.Gone
+	newOwner := s.Rank == cluster.Managed && s.Source.Lineage != gone.Lineage
+	if rebuilt || newOwner || gone.Key == s.Source.Key || gone.Rank < mark.Rank(cluster.Managed) {
+		c.mark.Gone = mark.Claim{}
+	}
+}
+
+// retire drops the claims that their sources no longer make, and reports or
+// prunes the stale contexts.
+func (p *planner) retire() {
+	for _, c := range p.contexts {
+		if c.outcome.Action == "" && !p.admits(c.name, c.mark.Name, c.mark.Best().Address) {
+			continue
+		}
+		claims := c.mark.Claims
+		for _, claim := range claims {
+			if p.lapsed(c, claim) {
+				c.retract(claim)
+			}
+		}
+		if len(claims) != len(c.mark.Claims) {
+			p.saveMark(c)
+		}
+
+		switch {
+		case c.mark.Stale():
+			change := p.change(Stale, c)
+			change.Claim = c.mark.Gone
+			if p.Prune {
+				change.Action = Removed
+				p.remove(c)
+			}
+			p.changes = append(p.changes, change)
+		case c.outcome.Action != "":
+			if len(claims) != len(c.mark.Claims) {
+				c.outcome.note(partSources)
+			}
+			p.changes = append(p.changes, c.outcome)
+		case len(claims) != len(c.mark.Claims) || c.moved:
+			change := p.change(Unchanged, c)
+			change.note(partSources)
+			p.changes = append(p.changes, change)
+		}
+	}
+}
+
+// lapsed reports whether a claim's source has been read whole and surely no
+// longer holds the cluster.
+func (p *planner) lapsed(c *context, claim mark.Claim) bool {
+	source := p.sources[claim.Key]
+	if source.Status != cluster.Complete || source.Source.Lineage != claim.Lineage {
+		return false
+	}
+	seen := slices.ContainsFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
+	// What could not be interpreted may be this very cluster.
+	unsure := slices.ContainsFunc(source.Skipped, func(s cluster.Skip) bool {
+		return s.Address == claim.Address || s.ID() == c.mark.ID || s.ID() == "" && s.Platform == c.mark.Platform
+	})
+	return !seen && !unsure
+}
+
+// retract drops a claim. If it was the owner's, the cluster is gone whatever
+// the lesser sources say, unless another state has taken it over.
+func (c *context) retract(claim mark.Claim) {
+	c.dropClaim(claim.Key)
+	if claim.Lineage != "" {
+		c.dropClaim(discover.PipeKey(claim.Lineage))
+	}
+	owner := mark.Rank(cluster.Managed)
+	takenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
+		return other.Rank == owner && other.Lineage != "" && other.Lineage != claim.Lineage
+	})
+	if claim.Rank == owner && !takenOver || len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
+		c.mark.Gone = claim
+	}
+}

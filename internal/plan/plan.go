@@ -1,0 +1,157 @@
+// Package plan turns what sources say, and a kubeconfig, into the kubeconfig
+// that should be and a list of the changes. It does no I/O.
+// docs/sync.md states the rules.
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/glob"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// Options are the user's choices for one sync.
+type Options struct {
+	// Login changes those of a context's choices that the user has made anew.
+	Login func(*platform.Options)
+	// Namespace, unless nil, is set on every context that is synced.
+	Namespace *string
+	Name      Template
+
+	Include, Exclude []string
+	TrustServers     []string
+
+	Prune, Adopt, Force bool
+
+	// Missing reports whether the local source with this key is no longer there.
+	Missing func(key string) bool
+}
+
+// admits reports whether a cluster that goes by any of the names passes the filters.
+func (o Options) admits(names ...string) bool {
+	return (len(o.Include) == 0 || glob.Any(o.Include, names...)) && !glob.Any(o.Exclude, names...)
+}
+
+// Action is what happens to a context, or to a cluster that gets none.
+type Action string
+
+// The actions, in the order in which they are listed.
+const (
+	Added     Action = "added"
+	Adopted   Action = "adopted"
+	Updated   Action = "updated"
+	Removed   Action = "removed"
+	Unchanged Action = "unchanged"
+	Stale     Action = "stale"
+	OutOfDate Action = "out-of-date"
+	Skipped   Action = "skipped"
+)
+
+// Actions lists every action.
+func Actions() []Action {
+	return []Action{Added, Adopted, Updated, Removed, Unchanged, Stale, OutOfDate, Skipped}
+}
+
+// Synced reports whether the action leaves a context as a source describes it.
+func (a Action) Synced() bool { return a == Added || a == Adopted || a == Updated || a == Unchanged }
+
+// Change is one line of a plan.
+type Change struct {
+	cluster.Identity
+
+	Action  Action
+	Context string
+	ID      string
+	Server  string
+	// Claim is the source and address that the change stems from.
+	Claim mark.Claim
+	// Sighted is set when a source of this run holds the cluster.
+	Sighted bool
+	// Parts names what an update changes, such as "server".
+	Parts []string
+	// Err says why a cluster is skipped or a source is out of date.
+	Err error
+	// Expires is when the context's inline credentials do, if that is known.
+	Expires time.Time
+	// Twin is a context of someone else's that has the same server.
+	Twin string
+}
+
+// Sync brings config in line with the sources.
+func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
+	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}}
+	var sightings []cluster.Sighting
+	for _, s := range sources {
+		if s.Status != cluster.Failed {
+			p.sources[s.Source.Key] = s
+			sightings = append(sightings, s.Sightings...)
+		}
+	}
+	p.followMoves()
+
+	newcomers := p.match(cluster.Merge(sightings))
+	for _, c := range p.contexts {
+		if len(c.sightings) > 0 && p.admitsCluster(c.sightings, c.name) {
+			p.reconcile(c)
+		}
+	}
+	// Before naming, so that a name which is pruned is free again.
+	p.retire()
+	p.welcome(newcomers)
+
+	for _, s := range sources {
+		for _, skip := range s.Skipped {
+			if o.admits(skip.Name, skip.Address) {
+				p.report(Skipped, "", skip.Identity, skip.Origin, skip.Err)
+			}
+		}
+	}
+	return sorted(p.changes)
+}
+
+type planner struct {
+	Options
+	*ledger
+
+	// sources has those that could be read, by key.
+	sources map[string]discover.Source
+	changes []Change
+}
+
+func (p *planner) admitsCluster(c cluster.Cluster, context string) bool {
+	names := []string{context}
+	for _, s := range c {
+		names = append(names, cmp.Or(s.Name, s.Label), s.Address)
+	}
+	return p.admits(names...)
+}
+
+// claimOf returns the claim that an observation makes.
+func (p *planner) claimOf(o cluster.Origin) mark.Claim {
+	s := p.sources[o.Source.Key]
+	return mark.Claim{
+		Key: o.Source.Key, Dir: s.Dir, Workspace: s.Workspace, Lineage: o.Source.Lineage, Address: o.Address, Rank: mark.Rank(o.Rank),
+	}
+}
+
+func (p *planner) report(action Action, context string, id cluster.Identity, from cluster.Origin, err error) {
+	p.changes = append(p.changes, Change{Action: action, Context: context, Identity: id, ID: id.ID(), Claim: p.claimOf(from), Err: err})
+}
+
+func sorted(changes []Change) []Change {
+	order := Actions()
+	slices.SortStableFunc(changes, func(a, b Change) int {
+		return cmp.Or(
+			cmp.Compare(slices.Index(order, a.Action), slices.Index(order, b.Action)),
+			cmp.Compare(a.Context, b.Context), cmp.Compare(a.Claim.Key, b.Claim.Key), cmp.Compare(a.Claim.Address, b.Claim.Address),
+		)
+	})
+	return changes
+}

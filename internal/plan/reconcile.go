@@ -1,0 +1,151 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// standing is how far a sighting may be believed about an existing context.
+// Of two sightings of one rank, the higher standing is taken.
+type standing int
+
+const (
+	// stranger disagrees, and its source has no claim on the context.
+	stranger standing = iota
+	// behind disagrees with a higher rank or a later state.
+	behind
+	// rollback goes back to an earlier fingerprint, and is entitled to.
+	rollback
+	// agrees has the fingerprint that the context has.
+	agrees
+	// news has a new fingerprint, and is entitled to set it.
+	news
+)
+
+func (p *planner) standing(c *context, s cluster.Sighting) standing {
+	prints := s.Fingerprints()
+	rival := cluster.Rank(c.rival(s.Source.Key).Rank)
+	_, claims := c.claimBy(s.Source.Key)
+	outdone := rival > s.Rank || slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
+		return s.Source.Lineage != "" && other.Source.Lineage == s.Source.Lineage && other.Source.Serial > s.Source.Serial
+	})
+
+	// One familiar endpoint must not let a stranger bring in another.
+	chosen := prints[0]
+	if server, err := platform.Server(s, p.options(c.mark, s)); err == nil {
+		chosen = cluster.NewFingerprint(server, s.CAFor(server))
+	}
+	switch familiar := overlap(prints, c.mark.Fingerprints); {
+	case slices.Contains(c.mark.Fingerprints, chosen), familiar && (outdone || claims):
+		return agrees
+	case outdone:
+		return behind
+	case !familiar && overlap(prints, c.mark.Superseded):
+		if p.Force || claims && s.Rank > rival {
+			return rollback
+		}
+		return behind
+	case claims || p.Force:
+		return news
+	default:
+		return stranger
+	}
+}
+
+func overlap(a, b []cluster.Fingerprint) bool {
+	return slices.ContainsFunc(a, func(fp cluster.Fingerprint) bool { return slices.Contains(b, fp) })
+}
+
+// options returns a context's login choices after this sync.
+func (p *planner) options(m mark.Mark, s cluster.Sighting) platform.Options {
+	o := m.Options()
+	p.Login(&o)
+	return o.For(s.Platform)
+}
+
+// reconcile updates a context from the best sighting that may be believed.
+func (p *planner) reconcile(c *context) {
+	standings := make([]standing, len(c.sightings))
+	best := -1
+	for i, s := range c.sightings {
+		standings[i] = p.standing(c, s)
+		if standings[i] >= rollback && (best < 0 || s.Rank == c.sightings[best].Rank && standings[i] > standings[best]) {
+			best = i
+		}
+	}
+
+	before := c.mark
+	if best >= 0 {
+		s := c.sightings[best]
+		outcome, err := p.update(c, s)
+		if err != nil {
+			p.report(Skipped, c.name, s.Identity, s.Origin, err)
+			return
+		}
+		c.outcome = outcome
+		c.revive(s, standings[best] != agrees)
+	}
+	p.settle(c, func(i int) bool { return standings[i] == stranger })
+	if best < 0 {
+		return
+	}
+
+	c.outcome.Claim = p.claimOf(c.sightings[best].Origin)
+	if c.moved || !slices.Equal(before.Claims, c.mark.Claims) || before.Gone != c.mark.Gone {
+		c.outcome.note(partSources)
+	}
+	if c.outcome.Action == Unchanged && !reflect.DeepEqual(before, c.mark) {
+		c.outcome.note(partDetails)
+	}
+	if c.outcome.Action != Unchanged {
+		p.saveMark(c)
+	}
+}
+
+// update writes what s says, unless a higher rank knows better and the user
+// has asked for nothing new.
+func (p *planner) update(c *context, s cluster.Sighting) (Change, error) {
+	if cluster.Rank(c.rival(s.Source.Key).Rank) <= s.Rank {
+		return p.write(c, s, true)
+	}
+	if s.Platform == c.mark.Platform {
+		s.Identity = c.mark.Identity()
+	}
+	server, user := p.entries(c.name)
+	if s.Platform == c.mark.Platform && (server == nil || user == nil || p.options(c.mark, s) != c.mark.Options()) {
+		return p.write(c, s, false)
+	}
+	change := p.change(Unchanged, c)
+	p.setNamespace(c, &change)
+	return change, nil
+}
+
+// settle gives a claim to each source that agrees with the context as it now
+// is, and reports the others.
+func (p *planner) settle(c *context, isStranger func(sighting int) bool) {
+	claimed, reported := map[string]bool{}, map[string]bool{}
+	for i, s := range c.sightings {
+		key := s.Source.Key
+		switch agreeing := overlap(s.Fingerprints(), c.mark.Fingerprints); {
+		case claimed[key] && agreeing, reported[key]:
+		case agreeing && !(isStranger(i) && c.outcome.Action == ""):
+			claimed[key] = true
+			c.setClaim(p.claimOf(s.Origin))
+		case isStranger(i):
+			reported[key] = true
+			p.report(Skipped, c.name, s.Identity, s.Origin,
+				problem.New("it gives context %q another server or CA, and is not a source of that context", c.name).
+					Try("if the cluster was rebuilt and this is its state now, pass --force"))
+		default:
+			reported[key] = true
+			p.report(OutOfDate, c.name, s.Identity, s.Origin,
+				problem.New("its server or CA is not the one that context %q has from a better or later source", c.name).
+					Try("apply or refresh this stack; if it is the one that is right, forget the context and sync again"))
+		}
+	}
+}
