@@ -90,7 +90,7 @@ func (p *planner) reconcile(c *context) {
 		c.outcome = outcome
 		c.revive(s, standings[best] != agrees)
 	}
-	p.settle(c, func(i int) bool { return standings[i] == stranger })
+	p.settle(c)
 	if best < 0 {
 		return
 	}
@@ -127,16 +127,16 @@ func (p *planner) update(c *context, s cluster.Sighting) (Change, error) {
 
 // settle gives a claim to each source that agrees with the context as it now
 // is, and reports the others.
-func (p *planner) settle(c *context, isStranger func(sighting int) bool) {
+func (p *planner) settle(c *context) {
 	claimed, reported := map[string]bool{}, map[string]bool{}
-	for i, s := range c.sightings {
+	for _, s := range c.sightings {
 		key := s.Source.Key
-		switch agreeing := overlap(s.Fingerprints(), c.mark.Fingerprints); {
-		case claimed[key] && agreeing, reported[key]:
-		case agreeing && !(isStranger(i) && c.outcome.Action == ""):
+		switch standing := p.standing(c, s); {
+		case claimed[key] && standing == agrees, reported[key]:
+		case standing == agrees:
 			claimed[key] = true
 			c.setClaim(p.claimOf(s.Origin))
-		case isStranger(i):
+		case standing == stranger:
 			reported[key] = true
 			p.report(Skipped, c.name, s.Identity, s.Origin,
 				problem.New("it gives context %q another server or CA, and is not a source of that context", c.name).

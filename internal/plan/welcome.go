@@ -46,7 +46,7 @@ func (p *planner) welcome(clusters []cluster.Cluster) {
 		}
 		// prepare has shown that this succeeds.
 		n.outcome, _ = p.write(n.context, n.sightings[0], true)
-		p.settle(n.context, func(i int) bool { return n.sightings[i].Rank == n.sightings[0].Rank })
+		p.settle(n.context)
 		p.saveMark(n.context)
 		n.outcome.Action, n.outcome.Parts, n.outcome.Twin = action, nil, twin
 		n.outcome.Claim = p.claimOf(n.sightings[0].Origin)

@@ -146,8 +146,10 @@ func (d *draft) repeats(related map[link][]*draft) bool {
 func (d *draft) explain(err error) error {
 	missing, ok := errors.AsType[missingError](err)
 	switch {
-	case !ok:
+	case !ok && problem.Remedy(err) != nil:
 		return err
+	case !ok:
+		return problem.New("%w", err).Try("refresh the state with terraform apply -refresh-only, or leave this cluster out with --exclude")
 	case d.suggest != nil:
 		return problem.New("%w", err).Try(d.suggest(d.Platform, missing.part)...)
 	default:

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"kubectl-tfctx": main})
+}
+
+func TestScripts(t *testing.T) {
+	testdata, err := filepath.Abs(filepath.Join("..", "..", "testdata"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join(testdata, "script"),
+		RequireExplicitExec: true,
+		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
+		Setup: func(env *testscript.Env) error {
+			home := filepath.Join(env.WorkDir, "home")
+			env.Setenv("HOME", home)
+			env.Setenv("CONFIG", filepath.Join(home, ".kube", "config"))
+			env.Setenv("SAMPLES", filepath.Join(testdata, "samples"))
+			// The first directory has the program alone, and no vendor's.
+			env.Setenv("BARE_PATH", filepath.SplitList(env.Getenv("PATH"))[0])
+			return os.MkdirAll(home, 0o700)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"tfctx": runTfctx, "state": writeState, "show": showContext, "mode": checkMode, "age": setAge,
+		},
+	})
+}
+
+// runTfctx is "tfctx [EXIT-CODE] ARG...". The code must be the one given, or 0,
+// and no fixture's secret may be printed.
+func runTfctx(ts *testscript.TestScript, _ bool, args []string) {
+	want := 0
+	if len(args) > 0 {
+		if code, err := strconv.Atoi(args[0]); err == nil {
+			want, args = code, args[1:]
+		}
+	}
+	if got := exitCode(ts.Exec("kubectl-tfctx", args...)); got != want {
+		ts.Fatalf("exit code %d, want %d", got, want)
+	}
+	if strings.Contains(ts.ReadFile("stdout")+ts.ReadFile("stderr"), "SECRET") {
+		ts.Fatalf("a secret was printed")
+	}
+}
+
+// writeState is "state FILE LINEAGE[@SERIAL] CLUSTER...". A lineage of - writes outputs.
+func writeState(ts *testscript.TestScript, _ bool, args []string) {
+	lineage, serialText, _ := strings.Cut(strings.TrimPrefix(args[1], "-"), "@")
+	serial, _ := strconv.Atoi(serialText)
+	var clusters []fixture.Cluster
+	for _, arg := range args[2:] {
+		clusters = append(clusters, fixture.Cluster(arg))
+	}
+	path := ts.MkAbs(args[0])
+	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+	ts.Check(os.WriteFile(path, fixture.State(lineage, serial, clusters...), 0o600))
+}
+
+// showContext is "show CONTEXT [FILE]". It prints the context as client-go
+// would use it, on one line.
+func showContext(ts *testscript.TestScript, _ bool, args []string) {
+	path := ts.Getenv("CONFIG")
+	if len(args) > 1 {
+		path = ts.MkAbs(args[1])
+	}
+	file, err := clientcmd.LoadFromFile(path)
+	ts.Check(err)
+	config, err := clientcmd.NewNonInteractiveClientConfig(*file, args[0], &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	ts.Check(err)
+	login := "token=" + config.BearerToken
+	if exec := config.ExecProvider; exec != nil {
+		login = strings.Join(append([]string{exec.Command}, exec.Args...), " ")
+	}
+	fmt.Fprintf(ts.Stdout(), "%s ca=%s ns=%s %s\n", config.Host, fixture.Subject(config.CAData), file.Contexts[args[0]].Namespace, login)
+}
+
+// checkMode is "mode OCTAL GLOB". At least one file must match.
+func checkMode(ts *testscript.TestScript, _ bool, args []string) {
+	paths, _ := filepath.Glob(ts.MkAbs(args[1]))
+	if len(paths) == 0 {
+		ts.Fatalf("nothing matches %s", args[1])
+	}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		ts.Check(err)
+		if got := fmt.Sprintf("%o", info.Mode().Perm()); got != args[0] {
+			ts.Fatalf("%s has mode %s, want %s", path, got, args[0])
+		}
+	}
+}
+
+// setAge is "age DURATION FILE".
+func setAge(ts *testscript.TestScript, _ bool, args []string) {
+	age, err := time.ParseDuration(args[0])
+	ts.Check(err)
+	ts.Check(os.Chtimes(ts.MkAbs(args[1]), time.Time{}, time.Now().Add(-age)))
+}

@@ -1,0 +1,129 @@
+package kubeconfig
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+	"k8s.io/client-go/tools/clientcmd/api"
+)
+
+func scratchStore(tb testing.TB, content string) Store {
+	tb.Helper()
+	dir := tb.TempDir()
+	s := Store{Paths: []string{filepath.Join(dir, "config")}, BackupDir: filepath.Join(dir, "backups")}
+	if err := os.WriteFile(s.Paths[0], []byte(content), 0o600); err != nil {
+		tb.Fatal(err)
+	}
+	return s
+}
+
+func content(tb testing.TB, s Store) string {
+	tb.Helper()
+	data, err := os.ReadFile(s.Paths[0])
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return string(data)
+}
+
+func update(tb testing.TB, s Store, edit func(*api.Config)) {
+	tb.Helper()
+	if _, err := s.Update(tb.Context(), "test", func(c *api.Config) error { edit(c); return nil }); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func addUser(c *api.Config)    { c.AuthInfos["new"] = &api.AuthInfo{Token: "yes"} }
+func changeUser(c *api.Config) { c.AuthInfos["a"].Token = "changed" }
+func removeUser(c *api.Config) { delete(c.AuthInfos, "a") }
+
+func TestUpdateKeepsTheFilesShape(t *testing.T) {
+	const added = "- name: new\n  user:\n    token: \"yes\"\n"
+	utf16 := func(s string) string {
+		out, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+		return out
+	}
+	for name, c := range map[string]struct {
+		in   string
+		edit func(*api.Config)
+		want string
+	}{
+		"empty":         {"", addUser, strings.Replace(skeleton, "users: []\n", "users:\n"+added, 1)},
+		"comments only": {"# hi", addUser, "# hi\n" + strings.Replace(skeleton, "users: []\n", "users:\n"+added, 1)},
+		"null list":     {"users: null # none\nkind: Config", addUser, "users: # none\n" + added + "kind: Config"},
+		"no list":       {"---\nkind: Config", addUser, "---\nkind: Config\nusers:\n" + added},
+		"last line":     {"users: []", addUser, "users:\n" + added},
+		"bare last key": {"users:", addUser, "users:\n" + added},
+		"indented": {
+			"users:\n    -   name:   a\n\n# end\n", addUser,
+			"users:\n    -   name:   a\n    - name: new\n      user:\n        token: \"yes\"\n\n# end\n",
+		},
+		"CRLF and BOM": {"\ufeffusers: []\r\n", addUser, "\ufeffusers:\r\n" + strings.ReplaceAll(added, "\n", "\r\n")},
+		"UTF-16":       {utf16("users: [] # é\n"), addUser, utf16("users: # é\n" + added)},
+		"unknown fields": {
+			"users:\n# above\n- user:\n    x: 1\n    token: old # why\n  name: a\n  y: 2\n- name:   b\n", changeUser,
+			"users:\n# above\n- user:\n    x: 1\n    token: changed # why\n  name: a\n  y: 2\n- name:   b\n",
+		},
+		"last entry goes": {"users: # all\n- name: a\n# after\n", removeUser, "users: [] # all\n# after\n"},
+		"anchor edited": {
+			"users:\n- name: a\n  user: &u\n    token: old\n# shared\n- name: b\n  user: *u\n", changeUser,
+			"users:\n- name: a\n  user:\n    token: changed\n# shared\n- name: b\n  user:\n    token: old\n",
+		},
+		"anchor elsewhere": {
+			"users:\n- name: b\n  user: &u\n    token: old\n- name: c\n  user:\n    <<: *u\n- name: a\n  user:\n    <<: *u\n", changeUser,
+			"users:\n- name: b\n  user: &u\n    token: old\n- name: c\n  user:\n    <<: *u\n- name: a\n  user:\n    token: changed\n",
+		},
+		"second document": {"users: []\n---\nother: 1\n", addUser, "users:\n" + added + "---\nother: 1\n"},
+		"JSON": {
+			"{\n\t\"users\": [{\"name\": \"a\", \"user\": {\"token\": \"old\", \"n\": 1.50}}],\n\t\"clusters\": null\n}\n", changeUser,
+			"{\n\t\"users\": [\n\t\t{\n\t\t\t\"name\": \"a\",\n\t\t\t\"user\": {\n\t\t\t\t\"token\": \"changed\",\n\t\t\t\t\"n\": 1.50\n\t\t\t}\n\t\t}\n\t],\n\t\"clusters\": null\n}\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := scratchStore(t, c.in)
+			update(t, s, c.edit)
+			if got := content(t, s); got != c.want {
+				t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
+			}
+			if name == "JSON" && !json.Valid([]byte(content(t, s))) {
+				t.Error("no longer JSON")
+			}
+			if _, err := s.Undo(t.Context()); err != nil || content(t, s) != c.in {
+				t.Errorf("undo: %v, got:\n%s", err, content(t, s))
+			}
+		})
+	}
+}
+
+func TestBackupsAreBounded(t *testing.T) {
+	s := scratchStore(t, "")
+	for i := range maxBackups + 3 {
+		update(t, s, func(c *api.Config) { c.CurrentContext = strings.Repeat("x", i+1) })
+	}
+	undone := 0
+	for ; undone <= maxBackups; undone++ {
+		if _, err := s.Undo(t.Context()); err != nil {
+			break
+		}
+	}
+	if undone != maxBackups || !strings.Contains(content(t, s), "current-context: xxx\n") {
+		t.Errorf("%d changes were undone, to:\n%s", undone, content(t, s))
+	}
+}
+
+func TestUndoPassesOverAnUpdateThatNeverLanded(t *testing.T) {
+	s := scratchStore(t, "users: []\n")
+	update(t, s, addUser)
+	landed := content(t, s)
+	update(t, s, func(c *api.Config) { c.CurrentContext = "x" })
+	if err := os.WriteFile(s.Paths[0], []byte(landed), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.Undo(t.Context()); err != nil || content(t, s) != "users: []\n" {
+		t.Errorf("%v, got:\n%s", err, content(t, s))
+	}
+}
