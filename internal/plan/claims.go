@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
@@ -56,58 +57,61 @@ func (c *context) revive(s cluster.Sighting, rebuilt bool) {
 	}
 }
 
-// retire drops the claims that their sources no longer make, and reports or
-// prunes the stale contexts.
-func (p *planner) retire() {
-	for _, c := range p.contexts {
-		if c.outcome.Action == "" && !p.admits(c.name, c.mark.Name, c.mark.Best().Address) {
-			continue
-		}
-		claims := c.mark.Claims
-		for _, claim := range claims {
-			if p.lapsed(c, claim) {
-				c.retract(claim)
-			}
-		}
-		if len(claims) != len(c.mark.Claims) {
-			p.saveMark(c)
-		}
-
+// review withdraws the claims that their sources no longer make, and lowers
+// those that they make at a lower rank. It comes before any sighting is
+// weighed against them.
+func (p *planner) review(c *context) {
+	for _, claim := range c.mark.Claims {
+		i := slices.IndexFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
 		switch {
-		case c.mark.Stale():
-			change := p.change(Stale, c)
-			change.Claim = c.mark.Gone
-			if p.Prune {
-				change.Action = Removed
-				p.remove(c)
-			}
-			p.changes = append(p.changes, change)
-		case c.outcome.Action != "":
-			if len(claims) != len(c.mark.Claims) {
-				c.outcome.note(partSources)
-			}
-			p.changes = append(p.changes, c.outcome)
-		case len(claims) != len(c.mark.Claims) || c.moved:
-			change := p.change(Unchanged, c)
-			change.note(partSources)
-			p.changes = append(p.changes, change)
+		case i < 0 && p.lapsed(c, claim):
+			c.retract(claim)
+		case i >= 0 && mark.Rank(c.sightings[i].Rank) < claim.Rank:
+			claim.Rank = mark.Rank(c.sightings[i].Rank)
+			c.setClaim(claim)
 		}
 	}
 }
 
-// lapsed reports whether a claim's source has been read whole and surely no
-// longer holds the cluster.
+// conclude stores c's mark and says what has become of c, pruning it if it is stale.
+func (p *planner) conclude(c *context, before mark.Mark) {
+	change := c.outcome
+	if change.Action == "" {
+		change = p.change(Unchanged, c)
+	}
+	if !slices.Equal(before.Claims, c.mark.Claims) || before.Gone != c.mark.Gone {
+		change.note(partSources)
+	}
+	if !reflect.DeepEqual(before, c.mark) {
+		if p.saveMark(c); change.Action == Unchanged {
+			change.note(partDetails)
+		}
+	}
+
+	switch {
+	case c.mark.Stale():
+		change = p.change(Stale, c)
+		if change.Claim = c.mark.Gone; p.Prune {
+			change.Action = Removed
+			p.remove(c)
+		}
+	case change.Action == Unchanged && c.outcome.Action == "":
+		return
+	}
+	p.changes = append(p.changes, change)
+}
+
+// lapsed reports whether a source that did not sight the cluster was read
+// whole, and so surely no longer holds it.
 func (p *planner) lapsed(c *context, claim mark.Claim) bool {
 	source := p.sources[claim.Key]
 	if source.Status != cluster.Complete || source.Source.Lineage != claim.Lineage {
 		return false
 	}
-	seen := slices.ContainsFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
 	// What could not be interpreted may be this very cluster.
-	unsure := slices.ContainsFunc(source.Skipped, func(s cluster.Skip) bool {
+	return !slices.ContainsFunc(source.Skipped, func(s cluster.Skip) bool {
 		return s.Address == claim.Address || s.ID() == c.mark.ID || s.ID() == "" && s.Platform == c.mark.Platform
 	})
-	return !seen && !unsure
 }
 
 // retract drops a claim. If it was the owner's, the cluster is gone whatever

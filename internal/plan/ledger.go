@@ -30,8 +30,6 @@ type context struct {
 	mark mark.Mark
 	// sightings are this run's, best first.
 	sightings cluster.Cluster
-	// moved is set when a claim has followed its source to another path.
-	moved bool
 	// outcome is what the sightings did to it, if any was accepted.
 	outcome Change
 }

@@ -26,8 +26,6 @@ func (p *planner) followMoves() {
 			c.dropClaim(claim.Key)
 			claim.Key, claim.Dir, claim.Workspace = s.Source.Key, s.Dir, s.Workspace
 			c.setClaim(claim)
-			c.moved = true
-			p.saveMark(c)
 		}
 	}
 }

@@ -94,16 +94,21 @@ func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 			sightings = append(sightings, s.Sightings...)
 		}
 	}
+	stored := make([]mark.Mark, len(p.contexts))
+	for i, c := range p.contexts {
+		stored[i] = c.mark
+	}
 	p.followMoves()
 
 	newcomers := p.match(cluster.Merge(sightings))
-	for _, c := range p.contexts {
-		if len(c.sightings) > 0 && p.admitsCluster(c.sightings, c.name) {
+	for i, c := range p.contexts {
+		if p.admitsCluster(c.sightings, c.name, c.mark.Name, c.mark.Best().Address) {
+			p.review(c)
 			p.reconcile(c)
+			p.conclude(c, stored[i])
 		}
 	}
-	// Before naming, so that a name which is pruned is free again.
-	p.retire()
+	// Last, so that a name which has been pruned is free again.
 	p.welcome(newcomers)
 
 	for _, s := range sources {
@@ -125,8 +130,7 @@ type planner struct {
 	changes []Change
 }
 
-func (p *planner) admitsCluster(c cluster.Cluster, context string) bool {
-	names := []string{context}
+func (p *planner) admitsCluster(c cluster.Cluster, names ...string) bool {
 	for _, s := range c {
 		names = append(names, cmp.Or(s.Name, s.Label), s.Address)
 	}

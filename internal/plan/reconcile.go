@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
@@ -70,41 +69,29 @@ func (p *planner) options(m mark.Mark, s cluster.Sighting) platform.Options {
 
 // reconcile updates a context from the best sighting that may be believed.
 func (p *planner) reconcile(c *context) {
-	standings := make([]standing, len(c.sightings))
-	best := -1
+	best, bestStanding := -1, behind
 	for i, s := range c.sightings {
-		standings[i] = p.standing(c, s)
-		if standings[i] >= rollback && (best < 0 || s.Rank == c.sightings[best].Rank && standings[i] > standings[best]) {
-			best = i
+		if standing := p.standing(c, s); standing > bestStanding && (best < 0 || s.Rank == c.sightings[best].Rank) {
+			best, bestStanding = i, standing
 		}
 	}
-
-	before := c.mark
 	if best >= 0 {
 		s := c.sightings[best]
+		// News that a better source shares is written in that source's words.
+		if bestStanding != agrees {
+			s = c.sightings[slices.IndexFunc(c.sightings, func(other cluster.Sighting) bool {
+				return slices.Equal(other.Fingerprints(), s.Fingerprints())
+			})]
+		}
 		outcome, err := p.update(c, s)
 		if err != nil {
 			p.report(Skipped, c.name, s.Identity, s.Origin, err)
 			return
 		}
-		c.outcome = outcome
-		c.revive(s, standings[best] != agrees)
+		c.outcome, c.outcome.Claim = outcome, p.claimOf(s.Origin)
+		c.revive(s, bestStanding != agrees)
 	}
 	p.settle(c)
-	if best < 0 {
-		return
-	}
-
-	c.outcome.Claim = p.claimOf(c.sightings[best].Origin)
-	if c.moved || !slices.Equal(before.Claims, c.mark.Claims) || before.Gone != c.mark.Gone {
-		c.outcome.note(partSources)
-	}
-	if c.outcome.Action == Unchanged && !reflect.DeepEqual(before, c.mark) {
-		c.outcome.note(partDetails)
-	}
-	if c.outcome.Action != Unchanged {
-		p.saveMark(c)
-	}
 }
 
 // update writes what s says, unless a higher rank knows better and the user
@@ -143,6 +130,9 @@ func (p *planner) settle(c *context) {
 					Try("if the cluster was rebuilt and this is its state now, pass --force"))
 		default:
 			reported[key] = true
+			if standing == news {
+				c.supersede(s.Fingerprints()) // it lost to other news, and must not win next time
+			}
 			p.report(OutOfDate, c.name, s.Identity, s.Origin,
 				problem.New("its server or CA is not the one that context %q has from a better or later source", c.name).
 					Try("apply or refresh this stack; if it is the one that is right, forget the context and sync again"))

@@ -154,14 +154,18 @@ func (c *context) learn(s cluster.Sighting) {
 		c.mark.SetIdentity(identity)
 	}
 
-	prints := s.Fingerprints()
-	if !overlap(prints, c.mark.Fingerprints) {
-		old := slices.DeleteFunc(slices.Concat(c.mark.Fingerprints, c.mark.Superseded), func(fp cluster.Fingerprint) bool {
-			return slices.Contains(prints, fp)
-		})
-		c.mark.Superseded = old[:min(len(old), maxSuperseded)]
+	former := c.mark.Fingerprints
+	if c.mark.Fingerprints = s.Fingerprints(); !overlap(former, c.mark.Fingerprints) {
+		c.supersede(former)
 	}
-	c.mark.Fingerprints = prints
+}
+
+// supersede remembers fingerprints that the cluster no longer has.
+func (c *context) supersede(prints []cluster.Fingerprint) {
+	old := slices.DeleteFunc(slices.Concat(prints, c.mark.Superseded), func(fp cluster.Fingerprint) bool {
+		return slices.Contains(c.mark.Fingerprints, fp)
+	})
+	c.mark.Superseded = old[:min(len(old), maxSuperseded)]
 }
 
 // expiry returns when the inline credentials that user has from s run out.

@@ -104,6 +104,7 @@ func (d *draft) borrow(from *draft) {
 	}
 	if d.piecemeal && from.piecemeal {
 		d.learn(from.Identity)
+		d.Label = cmp.Or(d.Label, from.Label)
 	}
 	if !d.Access.User.Usable() {
 		d.Access.User = from.Access.User
