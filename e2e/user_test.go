@@ -1,0 +1,124 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// user is someone with a scratch home and the real programs on their PATH.
+type user struct {
+	*testing.T
+
+	home, dir string
+	env       []string
+}
+
+// fakeAz stands for the Azure CLI, whose sign-in needs Entra ID itself.
+// kubelogin asks it for a token, and gets one only for AKS's own application.
+const fakeAz = `#!/bin/sh
+case "$*" in
+"account get-access-token "*6dae42f8-4368-4678-94ff-3960e28e3630*)
+	echo '{"accessToken": "entra-token", "expiresOn": "2999-01-01 00:00:00.000000", "expires_on": 32472144000}' ;;
+*) echo "unexpected: az $*" >&2; exit 1 ;;
+esac
+`
+
+func newUser(t *testing.T) user {
+	t.Helper()
+	home := t.TempDir()
+	bin := filepath.Join(home, "bin")
+	writeFile(filepath.Join(bin, "az"), fakeAz)
+	for _, path := range []string{
+		os.Getenv(programVar), tool("kubernetes", "kubectl"), tool("kubernetes", "kubelogin"), tool("aws", "aws"),
+		tool("terraform", "terraform"), tool("terraform", "tofu"), tool("gke", "gke-gcloud-auth-plugin"),
+	} {
+		if _, err := os.Stat(path); err != nil {
+			t.Fatalf("a program is missing: %v", err)
+		}
+		must(os.Symlink(path, filepath.Join(bin, filepath.Base(path))))
+	}
+	writeFile(filepath.Join(home, ".aws", "credentials"), "[ops]\naws_access_key_id = OPS\naws_secret_access_key = "+awsSecret("OPS")+"\n")
+	mirror := filepath.Join(os.Getenv(toolsVar), "terraform", "plugins")
+	return user{T: t, home: home, dir: home, env: []string{
+		"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "LANG=C.UTF-8",
+		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
+		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",
+		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
+		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), "provider_installation {\n  filesystem_mirror {\n    path = \""+mirror+"\"\n  }\n}\n"),
+	}}
+}
+
+func (u user) with(env ...string) user {
+	u.env = slices.Concat(u.env, env)
+	return u
+}
+
+// in returns the user in another directory, which is made if need be.
+func (u user) in(dir string) user {
+	if u.dir = dir; !filepath.IsAbs(dir) {
+		u.dir = filepath.Join(u.home, dir)
+	}
+	must(os.MkdirAll(u.dir, 0o700))
+	return u
+}
+
+func (u user) kubeconfig() string { return filepath.Join(u.home, ".kube", "config") }
+
+func (u user) command(script string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(u.Context(), 4*time.Minute)
+	u.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, "/bin/bash", "-eo", "pipefail", "-c", script)
+	cmd.Env, cmd.Dir, cmd.WaitDelay = u.env, u.dir, time.Second
+	return cmd
+}
+
+// run runs a line of shell that must succeed, and returns its standard output.
+func (u user) run(script string) string {
+	u.Helper()
+	var stderr bytes.Buffer
+	cmd := u.command(script)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		u.Fatalf("%s: %v\n%s%s", script, err, out, &stderr)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+// want runs a line of shell whose output must contain each of the texts.
+func (u user) want(script string, texts ...string) {
+	u.Helper()
+	out := u.run(script)
+	for _, text := range texts {
+		if !strings.Contains(out, text) {
+			u.Fatalf("%s: want %q in:\n%s", script, text, out)
+		}
+	}
+}
+
+// fails runs a line of shell that must fail, and say why.
+func (u user) fails(script, why string) {
+	u.Helper()
+	if out, err := u.command(script).CombinedOutput(); err == nil || !strings.Contains(string(out), why) {
+		u.Fatalf("%s: want a failure with %q, got %v:\n%s", script, why, err, out)
+	}
+}
+
+// isOn checks which server a context reaches, and as whom.
+func (u user) isOn(context string, server *apiServer, name string) {
+	u.Helper()
+	want := name + " on " + server.name
+	if who := u.run("kubectl --context " + context + " auth whoami -o jsonpath='{.status.userInfo.username}'") + " on " +
+		u.run("kubectl --context "+context+" get configmap server-name -o jsonpath='{.data.name}'"); who != want {
+		u.Fatalf("context %s is %s, want %s", context, who, want)
+	}
+}
