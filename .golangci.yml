@@ -43,6 +43,7 @@ linters:
         - (*bufio.Writer).WriteRune
     exhaustive:
       default-signifies-exhaustive: true
+      ignore-enum-types: jsontext\.Kind
     forbidigo:
       forbid:
         - pattern: ^(fmt\.Print.*|os\.Std(out|err))$

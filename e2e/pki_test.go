@@ -22,7 +22,8 @@ type identity struct {
 
 // issue returns a certificate for loopback, or for a client with every right.
 // The zero identity issues a new CA.
-func (ca identity) issue(name string) identity {
+func (i identity) issue(name string) identity {
+	ca := i
 	key := got(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	template := &x509.Certificate{
 		Subject:   pkix.Name{CommonName: name, Organization: []string{"system:masters"}},

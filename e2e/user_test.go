@@ -117,7 +117,7 @@ func (u user) fails(script, why string) {
 func (u user) isOn(context string, server *apiServer, name string) {
 	u.Helper()
 	want := name + " on " + server.name
-	if who := u.run("kubectl --context " + context + " auth whoami -o jsonpath='{.status.userInfo.username}'") + " on " +
+	if who := u.run("kubectl --context "+context+" auth whoami -o jsonpath='{.status.userInfo.username}'") + " on " +
 		u.run("kubectl --context "+context+" get configmap server-name -o jsonpath='{.data.name}'"); who != want {
 		u.Fatalf("context %s is %s, want %s", context, who, want)
 	}

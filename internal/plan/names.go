@@ -86,13 +86,13 @@ func word(text string) string {
 func (n *newcomer) candidate(round int) string {
 	m := n.mark
 	join := func(parts ...string) string {
-		name := n.base
+		words := []string{n.base}
 		for _, part := range parts {
 			if part = word(part); part != "" {
-				name += "-" + part
+				words = append(words, part)
 			}
 		}
-		return name
+		return strings.Join(words, "-")
 	}
 	sum := sha256.Sum256([]byte(m.ID + string(m.Fingerprints[0])))
 	hash := hex.EncodeToString(sum[:3])

@@ -207,14 +207,12 @@ func agreeWithParser(data []byte) (indexed bool, err error) {
 	o, outlineErr := fileList{{data: data}}.outline()
 	config, err := parse(data)
 	switch {
-	case outlineErr != nil && err != nil:
-		return false, nil
-	case outlineErr != nil:
+	case outlineErr != nil && config != nil:
 		return false, outlineErr
-	case err != nil && strings.HasPrefix(err.Error(), "line "):
+	case o != nil && err != nil && strings.HasPrefix(err.Error(), "line "):
 		return true, fmt.Errorf("the index accepts broken YAML: %w", err)
-	case err != nil:
-		return true, nil // a wrong type or bad base64, which the index does not look at
+	case config == nil:
+		return false, nil // both refuse it, or it has a wrong type or bad base64, which the index does not look at
 	case o.Current != config.CurrentContext || !slices.Equal(o.Names(), slices.Sorted(maps.Keys(config.Contexts))):
 		return true, fmt.Errorf("the index has %q of %q", o.Current, o.Names())
 	}
