@@ -27,8 +27,7 @@ type Location struct {
 // Locate returns the state file of dir's selected workspace. getenv supplies
 // TF_WORKSPACE and TF_DATA_DIR.
 func Locate(dir string, getenv func(string) string) (Location, error) {
-	dataDir := under(dir, cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
-	s, err := readSettings(dir, dataDir)
+	s, err := readSettings(dir, dataDir(dir, getenv))
 	if err != nil {
 		return Location{}, err
 	}
@@ -38,11 +37,7 @@ func Locate(dir string, getenv func(string) string) (Location, error) {
 			Run("%s", Piped(dir, "state pull"))
 	}
 
-	workspace := getenv("TF_WORKSPACE")
-	if workspace == "" {
-		selected, _ := tfconfig.ReadText(filepath.Join(dataDir, "environment")) // absent until one is selected
-		workspace = cmp.Or(strings.TrimSpace(string(selected)), DefaultWorkspace)
-	}
+	workspace := Workspace(dir, getenv)
 	if strings.ContainsAny(workspace, `/\`) || workspace == "." || workspace == ".." {
 		return Location{}, problem.New("%.80q is not a workspace name", workspace).Try("check TF_WORKSPACE, or select a workspace again")
 	}
@@ -60,6 +55,16 @@ func Locate(dir string, getenv func(string) string) (Location, error) {
 	default:
 		return l, nil
 	}
+}
+
+// Workspace returns the one that is selected in dir.
+func Workspace(dir string, getenv func(string) string) string {
+	selected, _ := tfconfig.ReadText(filepath.Join(dataDir(dir, getenv), "environment")) // absent until one is selected
+	return cmp.Or(getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), DefaultWorkspace)
+}
+
+func dataDir(dir string, getenv func(string) string) string {
+	return under(dir, cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
 }
 
 const stateFile = "terraform.tfstate"

@@ -8,15 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
 // The exit codes.
@@ -44,6 +41,8 @@ func usage(format string, args ...any) error { return usageError{fmt.Errorf(form
 type app struct {
 	Streams
 
+	// args is the command line without the program's name.
+	args    []string
 	version string
 	// kubeconfig is the value of --kubeconfig.
 	kubeconfig string
@@ -56,9 +55,9 @@ func Run(args []string, streams Streams, version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	a := &app{Streams: streams, version: version}
+	a := &app{Streams: streams, args: args[1:], version: version}
 	root := a.root()
-	root.SetArgs(args[1:])
+	root.SetArgs(a.args)
 	cmd, err := root.ExecuteContextC(ctx)
 
 	if code, ok := errors.AsType[exit](err); ok || err == nil {
@@ -101,7 +100,11 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
-	root.AddCommand(a.syncCommand(), a.listCommand(), a.useCommand(), a.forgetCommand(), a.undoCommand(), a.versionCommand())
+	root.AddCommand(
+		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
+		a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
+	)
+	completeNothingElse(root)
 	return root
 }
 
@@ -142,29 +145,4 @@ func examples(pairs ...string) string {
 		out.WriteString("  " + line + "\n")
 	}
 	return strings.Trim(out.String(), "\n")
-}
-
-// store is the kubeconfig that kubectl would use.
-func (a *app) store() kubeconfig.Store {
-	return a.storeOf(kubeconfig.Paths(a.kubeconfig, os.Getenv("KUBECONFIG"), home()))
-}
-
-func (a *app) storeOf(paths []string) kubeconfig.Store {
-	s := kubeconfig.Store{Paths: paths, Notify: func(message string) { a.statusf("%s", message) }}
-	s.BackupDir = filepath.Join(stateDir(s), "backups")
-	return s
-}
-
-// stateDir is where we keep what is not the kubeconfig itself.
-func stateDir(s kubeconfig.Store) string {
-	switch xdg, local := os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA"); {
-	case filepath.IsAbs(xdg):
-		return filepath.Join(xdg, "tfctx")
-	case runtime.GOOS == "windows" && local != "":
-		return filepath.Join(local, "tfctx")
-	case home() != "" && home() != "/":
-		return filepath.Join(home(), ".local", "state", "tfctx")
-	default: // a container's user may have no home
-		return filepath.Join(filepath.Dir(s.Target()), ".tfctx")
-	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -9,15 +8,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 )
-
-// home is the directory that kubectl looks for .kube in, or "".
-func home() string {
-	if dir := os.Getenv("HOME"); dir != "" { // on Windows too, kubectl tries this first
-		return dir
-	}
-	dir, _ := os.UserHomeDir()
-	return dir
-}
 
 // places shortens paths for people.
 type places struct{ here, home string }

@@ -17,8 +17,9 @@ func (a *app) forgetCommand() *cobra.Command {
 		Long: `Remove a context that sync wrote, or all that came from one source: a Terraform
 directory, a file, or "stdin". The source need not exist any more. A context
 that another source holds too stays.`,
-		Example: examples("One context", "forget old-test", "Everything from a stack that was deleted", "forget ./stacks/legacy"),
-		Args:    arguments(1, -1, "a context's name or a source"),
+		Example:           examples("One context", "forget old-test", "Everything from a stack that was deleted", "forget ./stacks/legacy"),
+		Args:              arguments(1, -1, "a context's name or a source"),
+		ValidArgsFunction: a.completeContexts(a.lasting, true),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var targets []plan.Target
 			for _, arg := range args {
@@ -27,7 +28,7 @@ that another source holds too stays.`,
 				}
 				targets = append(targets, plan.Target{Name: arg, Path: discover.RealPath(arg)})
 			}
-			err := r.apply(cmd.Context(), a.store(), "forget", func(config *api.Config) ([]plan.Change, error) {
+			err := r.apply(cmd.Context(), a.lasting(), "forget", func(config *api.Config) ([]plan.Change, error) {
 				return plan.Forget(config, targets)
 			})
 			if err != nil {

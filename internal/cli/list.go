@@ -39,7 +39,6 @@ func (a *app) list(format string) error {
 		return err
 	}
 	contexts := describeAll(config)
-	p := newPlaces()
 	switch {
 	case format == formatJSON:
 		return printJSON(a.Out, struct {
@@ -47,10 +46,16 @@ func (a *app) list(format string) error {
 			Contexts       []contextJSON `json:"contexts"`
 		}{config.CurrentContext, contexts})
 	case len(contexts) == 0:
-		a.statusf("no contexts in %s; add some with: kubectl tfctx sync", p.shortAll(store.Paths))
+		a.statusf("no contexts in %s; add some with: kubectl tfctx sync", newPlaces().shortAll(store.Paths))
 		return nil
+	default:
+		return a.printTable(contextRows(contexts, format == "wide"))
 	}
+}
 
+// contextRows returns a heading, and a row for each context.
+func contextRows(contexts []contextJSON, wide bool) []row {
+	p := newPlaces()
 	rows := []row{{cells: []string{"  NAME", "CLOUD", "REGION", "NAMESPACE", "SOURCE", "ACCOUNT", "SERVER", "ADDRESS"}}}
 	for _, c := range contexts {
 		r := row{cells: []string{"  " + c.Name, string(c.Platform), c.Region, c.Namespace, c.source(p), c.Account, c.Server, c.best.Address}}
@@ -59,13 +64,13 @@ func (a *app) list(format string) error {
 		}
 		rows = append(rows, r)
 	}
-	if format != "wide" {
+	if !wide {
 		const narrow = 5
 		for i := range rows {
 			rows[i].cells = rows[i].cells[:narrow]
 		}
 	}
-	return a.printTable(rows)
+	return rows
 }
 
 // contextJSON is a context as scripts read it. Keys are only ever added.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -50,6 +49,7 @@ until they are given again.`,
 			"Log in with a profile, and put the account in the names", "sync ./prod --aws-profile prod --name '{{.Account}}-{{.Name}}'",
 			"See what is gone, then remove it", "sync --prune --dry-run", "", "sync --prune",
 		),
+		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				paths = []string{"."}
@@ -118,22 +118,19 @@ func override[T comparable](flags *pflag.FlagSet, name string, kept *T, given T)
 	}
 }
 
-func checkNamespace(name string) error {
-	if !regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$`).MatchString(name) {
-		return problem.New("%q is not a namespace's name", name).Try("use up to 63 lower-case letters, digits and inner hyphens")
-	}
-	return nil
-}
-
 func (a *app) sync(ctx context.Context, paths []string, f syncFlags) error {
 	if slices.Contains(paths, "-") && isTerminal(a.In) {
 		return usageError{problem.New("- reads standard input, which is a terminal").Run("terraform state pull | kubectl tfctx sync -")}
+	}
+	pinned, isPinned := a.pinned()
+	if isPinned && f.use {
+		return problem.New("--use: %w", pinnedError(pinned))
 	}
 	sources, err := discover.Reader{Stdin: a.In, Getenv: os.Getenv}.Read(ctx, paths)
 	if err != nil {
 		return err
 	}
-	store := a.store()
+	store := a.lasting()
 	r := report{sources: sources, dryRun: f.dryRun}
 	if !slices.ContainsFunc(sources, func(s discover.Source) bool { return s.Status != cluster.Failed }) {
 		r.kubeconfig = []string{store.Target()}
@@ -152,6 +149,14 @@ func (a *app) sync(ctx context.Context, paths []string, f syncFlags) error {
 		return err
 	}
 	r.warnings = warnings(r)
+	if f.use && !f.dryRun {
+		a.remember(previousContext(store), r.formerCurrent, r.config.CurrentContext)
+	}
+	if isPinned && !f.dryRun && r.config.Contexts[pinned.Context] != nil {
+		if err := pinned.Refresh(ctx, r.config); err != nil {
+			r.warnings = append(r.warnings, err)
+		}
+	}
 	if useErr != nil {
 		r.warnings = append(r.warnings, useErr)
 	}

@@ -24,7 +24,7 @@ Run it again to go further back, up to ten changes.`,
 		Example: examples("Bring back what was pruned", "sync --prune", "", "undo"),
 		Args:    arguments(0, 0, "no argument"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store := a.store()
+			store := a.lasting()
 			undone, err := store.Undo(cmd.Context())
 			if errors.Is(err, kubeconfig.ErrNoBackup) {
 				return problem.New("%w in %s", err, newPlaces().shortAll(store.Paths))
@@ -64,7 +64,7 @@ func (a *app) printUndone(u kubeconfig.Undone, format string) error {
 			note(&out.Restored, "+", green, "restored")
 		case u.After.Contexts[name] == nil:
 			note(&out.Removed, "-", red, "removed")
-		case !reflect.DeepEqual(alone(u.Before, name), alone(u.After, name)):
+		case !reflect.DeepEqual(entriesOf(u.Before, name), entriesOf(u.After, name)):
 			note(&out.Reverted, "~", yellow, "reverted")
 		}
 	}
@@ -84,17 +84,14 @@ func (a *app) printUndone(u kubeconfig.Undone, format string) error {
 	return exit(exitAttention)
 }
 
-// alone returns a kubeconfig with one context, which is current, and its
-// cluster and user. The entries are shared with config.
-func alone(config *api.Config, name string) *api.Config {
-	one := api.NewConfig()
-	entry := config.Contexts[name]
-	one.CurrentContext, one.Contexts[name] = name, entry
-	if server := config.Clusters[entry.Cluster]; server != nil {
-		one.Clusters[entry.Cluster] = server
-	}
-	if user := config.AuthInfos[entry.AuthInfo]; user != nil {
-		one.AuthInfos[entry.AuthInfo] = user
-	}
-	return one
+// entries are a context and what it refers to.
+type entries struct {
+	context *api.Context
+	cluster *api.Cluster
+	user    *api.AuthInfo
+}
+
+func entriesOf(config *api.Config, name string) entries {
+	c := config.Contexts[name]
+	return entries{c, config.Clusters[c.Cluster], config.AuthInfos[c.AuthInfo]}
 }

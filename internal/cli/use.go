@@ -1,29 +1,60 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
 func (a *app) useCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "use NAME",
-		Short:   "Switch to a context",
-		Example: examples("", "use prod"),
-		Args:    arguments(1, 1, "one context's name"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			err := a.store().Switch(cmd.Context(), func(o *kubeconfig.Outline) (string, error) {
-				if !o.Has(args[0]) {
-					return "", problem.New("there is no context %q", args[0]).Run("kubectl tfctx list")
-				}
-				return args[0], nil
-			})
-			if err == nil {
-				a.statusf("switched to %q", args[0])
-			}
-			return err
-		},
+		Use:   "use [NAME|-|DIR]",
+		Short: "Switch to a context",
+		Long: `Switch to a context, whoever wrote it.
+
+The argument is a context's name; or - for the previous one; or a path that
+starts with . or / for the cluster synced from there; or the start of a name.
+Without one, a picker opens.`,
+		Example: examples(
+			"By name, and back again", "use prod", "", "use -",
+			"The cluster of this Terraform directory", "use .",
+			"Pick from a list", "use",
+		),
+		Args:              arguments(0, 1, "at most one context"),
+		ValidArgsFunction: firstOnly(a.completeContexts(a.store, false)),
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.use(cmd.Context(), args) },
 	}
+}
+
+func (a *app) use(ctx context.Context, args []string) error {
+	if k, ok := a.pinned(); ok && (len(args) == 0 || args[0] != k.Context) {
+		return pinnedError(k)
+	}
+	store := a.store()
+	var former, name string
+	err := store.Switch(ctx, func(o *kubeconfig.Outline) (_ string, err error) {
+		// A choice stands when the file has to be read again; nobody is asked twice.
+		if former = o.Current; name == "" {
+			name, err = a.choose(store, o, args)
+		}
+		return name, err
+	})
+	switch {
+	case err != nil:
+		return err
+	case former == name:
+		a.statusf("already on %q", name)
+	default:
+		a.remember(previousContext(store), former, name)
+		a.noteCurrent(former, name)
+	}
+	return nil
+}
+
+func pinnedError(k private.Kubeconfig) error {
+	return problem.New("this shell is pinned to %q", k.Context).Try("leave it with exit, or open another in it: kubectl tfctx shell NAME")
 }

@@ -1,0 +1,3 @@
+@echo off
+rem Lets kubectl complete "kubectl tfctx".
+kubectl-tfctx __complete %*

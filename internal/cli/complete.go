@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+// completeContexts offers contexts' names, or directories for a path. It reads
+// the kubeconfig and nothing else.
+func (a *app) completeContexts(store func() kubeconfig.Store, oursOnly bool) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		outline, err := store().Outline()
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		var offers []cobra.Completion
+		for _, name := range outline.Names() {
+			if !strings.HasPrefix(name, typed) || slices.Contains(args, name) || !inert(name) {
+				continue
+			}
+			if s := outline.Summary(name, mark.Extension); s.Labels["id"] != "" || !oursOnly {
+				offers = append(offers, cobra.CompletionWithDesc(name, description(s, name == outline.Current)))
+			}
+		}
+		if len(offers) == 0 && isPath(typed) {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// inert reports whether no shell can take a name for a command. kubectl's own
+// completion scripts pass the line through eval, so no other name is offered.
+func inert(name string) bool {
+	return !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune("$`;&|<>(){}\\\"'", r) })
+}
+
+func description(s kubeconfig.Summary, current bool) string {
+	words := []string{mark.Unguard(s.Labels["platform"]), mark.Unguard(s.Labels["region"]), mark.Unguard(s.Labels["account"])}
+	text := cmp.Or(strings.Join(strings.Fields(strings.Join(words, " ")), " "), s.Cluster, "no cluster")
+	if s.Namespace != "" {
+		text += ", namespace " + s.Namespace
+	}
+	if current {
+		text += ", current"
+	}
+	return plain.Text(text)
+}
+
+// firstOnly completes the first argument, and offers nothing for another.
+func firstOnly(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return complete(cmd, args, typed)
+	}
+}
+
+// completeNothingElse stops the shell from offering files where none is meant:
+// for any flag without a FILE or DIR, and for commands with no arguments.
+func completeNothingElse(cmd *cobra.Command) {
+	if cmd.ValidArgsFunction == nil {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		placeholder, _ := pflag.UnquoteUsage(f)
+		if _, has := cmd.GetFlagCompletionFunc(f.Name); !has && placeholder != "FILE" && placeholder != "DIR" {
+			completeFlag(cmd, f.Name, cobra.NoFileCompletions)
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		completeNothingElse(sub)
+	}
+}
+
+func completeFiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tfctx/kubectl-tfctx/internal/private"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+func (a *app) currentCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:     "current",
+		Short:   "Print the current context",
+		Example: examples("Its name", "current", "With its cluster's identity and sources", "current -o json"),
+		Args:    arguments(0, 0, "no argument"),
+		RunE:    func(*cobra.Command, []string) error { return a.current(format) },
+	}
+	outputFlag(cmd, &format)
+	return cmd
+}
+
+func (a *app) current(format string) error {
+	if _, pinned := a.pinned(); !pinned && a.kubeconfig == "" {
+		if k, ok := private.Enclosing(); ok {
+			a.complain("warning", problem.New("this shell was opened for %q, and something has changed KUBECONFIG since", k.Context).
+				Try("in your shell's start-up files, set KUBECONFIG only when "+private.ContextVar+" is empty"))
+		}
+	}
+	if format == formatJSON {
+		config, err := a.store().Load()
+		if err == nil {
+			err = checkCurrent(config.CurrentContext, config.Contexts[config.CurrentContext] != nil)
+		}
+		if err != nil {
+			return err
+		}
+		return printJSON(a.Out, describe(config, config.CurrentContext))
+	}
+	outline, err := a.store().Outline()
+	if err == nil {
+		err = checkCurrent(outline.Current, outline.Has(outline.Current))
+	}
+	if err != nil {
+		return err
+	}
+	return a.printLines(outline.Current)
+}
+
+func checkCurrent(name string, exists bool) error {
+	switch {
+	case name == "":
+		return problem.New("there is no current context").Run("kubectl tfctx use NAME")
+	case !exists:
+		return problem.New("the current context, %q, does not exist", name).Run("kubectl tfctx use NAME")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"sync"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tfctx/kubectl-tfctx/internal/glob"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+func (a *app) execCommand() *cobra.Command {
+	var l launcher
+	var parallel int
+	cmd := &cobra.Command{
+		Use:   "exec NAME|GLOB|DIR... -- COMMAND [ARG...]",
+		Short: "Run a command against one context, or against many",
+		Long: `Run a command with a private kubeconfig that holds one context. Signals and the
+exit code pass through. A name must be whole: its start is not enough.
+
+With a glob or several names, the command runs on each match with no standard
+input. Each line of output starts with its context, and the exit code is 1 if
+any run failed.`,
+		Example: examples(
+			"One cluster, whatever is current", "exec prod -- helm list",
+			"Every production cluster", "exec 'prod-*' -- kubectl get nodes",
+			"Terraform, against this directory's cluster", "exec . --terraform -- terraform plan",
+		),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if slices.Contains(a.args, "--") { // cobra's own record is spoilt by one that it adds
+				return nil, cobra.ShellCompDirectiveDefault
+			}
+			return a.completeContexts(a.lasting, false)(cmd, args, typed)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dash := cmd.ArgsLenAtDash()
+			if dash < 1 || dash == len(args) {
+				return usageError{problem.New("exec takes a context, then --, then a command").Try("such as: kubectl tfctx exec prod -- kubectl get nodes")}
+			}
+			if parallel < 1 {
+				return usage("--parallel must be at least 1")
+			}
+			names, many, err := selectContexts(a.lasting(), args[:dash])
+			if err != nil {
+				return err
+			}
+			l.argv = args[dash:]
+			return a.launch(&l, func() error {
+				if many {
+					return a.fanOut(cmd.Context(), &l, names, parallel)
+				}
+				return a.passOn(l.run(cmd.Context(), names[0], a.attach))
+			})
+		},
+	}
+	l.addFlags(cmd)
+	cmd.Flags().IntVarP(&parallel, "parallel", "p", 4, "run on at most `N` contexts at a time")
+	return cmd
+}
+
+// selectContexts expands names, paths and globs. many says that they could
+// have meant several contexts, so that the form of the output does not depend
+// on how many there happen to be.
+func selectContexts(store kubeconfig.Store, words []string) (names []string, many bool, err error) {
+	outline, err := store.Outline()
+	if err != nil {
+		return nil, false, err
+	}
+	many = len(words) > 1
+	for _, word := range words {
+		var found []string
+		if outline.Has(word) || !glob.IsPattern(word) {
+			if found, err = meanings(store, outline, word, false); err == nil && len(found) > 1 {
+				err = problem.New("%q stands for %d contexts: %s", word, len(found), problem.All(found)).Try("name the ones that you mean")
+			}
+		} else {
+			many, found = true, slices.DeleteFunc(outline.Names(), func(name string) bool { return !glob.Match(word, name) })
+			if len(found) == 0 {
+				err = problem.New("no context matches %q", word).Run("kubectl tfctx list")
+			}
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		names = append(names, found...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), many, nil
+}
+
+// fanOut runs the command on each context, a few at a time, and sums up.
+func (a *app) fanOut(ctx context.Context, l *launcher, names []string, parallel int) error {
+	width := 0
+	for _, name := range names {
+		width = max(width, utf8.RuneCountInString(name))
+	}
+	var output sync.Mutex
+	var runs sync.WaitGroup
+	failures := make([]error, len(names))
+	slots := make(chan struct{}, parallel)
+	for i, name := range names {
+		slots <- struct{}{}
+		runs.Go(func() {
+			defer func() { <-slots }()
+			prefix := fmt.Sprintf("%-*s | ", width, plain.Text(name))
+			stdout, stderr := &prefixer{to: a.Out, lock: &output, prefix: prefix}, &prefixer{to: a.Err, lock: &output, prefix: prefix}
+			defer stdout.flush()
+			defer stderr.flush()
+			code, err := l.run(ctx, name, func(cmd *exec.Cmd) {
+				// A daemon that the command leaves behind would hold the pipes for ever.
+				cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, 2*time.Second
+			})
+			if failures[i] = err; err == nil && code != 0 {
+				failures[i] = exit(code)
+			}
+		})
+	}
+	runs.Wait()
+
+	failed := 0
+	for i, err := range failures {
+		if err != nil {
+			failed++
+			a.statusf("failed on %s: %v", names[i], err)
+		}
+	}
+	a.statusf("%d succeeded, %d failed", len(names)-failed, failed)
+	if failed > 0 {
+		return exit(exitError)
+	}
+	return nil
+}
+
+// prefixer writes whole lines, each after a prefix, so that those of commands
+// running side by side do not mingle.
+type prefixer struct {
+	to      io.Writer
+	lock    *sync.Mutex
+	prefix  string
+	partial []byte
+}
+
+func (p *prefixer) Write(data []byte) (int, error) {
+	var out []byte
+	for line := range bytes.Lines(data) {
+		if p.partial = append(p.partial, line...); line[len(line)-1] == '\n' {
+			out, p.partial = append(append(out, p.prefix...), p.partial...), p.partial[:0]
+		}
+	}
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	_, err := p.to.Write(out)
+	return len(data), err
+}
+
+func (p *prefixer) flush() {
+	if len(p.partial) > 0 {
+		_, _ = p.Write([]byte("\n")) // the command has ended, so there is nobody to tell
+	}
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"os/exec"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/private"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+func (a *app) shellCommand() *cobra.Command {
+	var l launcher
+	cmd := &cobra.Command{
+		Use:   "shell [NAME|-|DIR]",
+		Short: "Open a shell that is pinned to one context",
+		Long: `Open your shell with a private kubeconfig that holds one context, chosen as for
+"use". Other terminals are unaffected, and cannot affect it. TFCTX_CONTEXT has
+the context's name, for your prompt.`,
+		Example:           examples("", "shell prod", "Terraform's kubernetes and helm providers follow too", "shell . --terraform"),
+		Args:              arguments(0, 1, "at most one context"),
+		ValidArgsFunction: firstOnly(a.completeContexts(a.lasting, false)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			store := a.lasting()
+			outline, err := store.Outline()
+			if err != nil {
+				return err
+			}
+			name, err := a.choose(store, outline, args)
+			if err != nil {
+				return err
+			}
+			l.argv = []string{private.Shell()}
+			return a.launch(&l, func() error {
+				code, err := l.run(cmd.Context(), name, func(shell *exec.Cmd) {
+					a.attach(shell)
+					a.statusf("this shell is pinned to %q; leave it with exit", name)
+				})
+				return a.passOn(code, err)
+			})
+		},
+	}
+	l.addFlags(cmd)
+	return cmd
+}
+
+// launcher runs one command line under private kubeconfigs.
+type launcher struct {
+	argv      []string
+	terraform bool
+
+	config *api.Config
+	origin []string
+	runner *private.Runner
+}
+
+func (l *launcher) addFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&l.terraform, "terraform", false, "also set KUBE_CONFIG_PATH and KUBE_CTX, which Terraform's providers read")
+}
+
+// launch makes l ready for the duration of use.
+func (a *app) launch(l *launcher, use func() error) (err error) {
+	store := a.lasting()
+	if l.config, err = store.Load(); err != nil {
+		return err
+	}
+	if set := private.Overriders(); l.terraform && len(set) > 0 {
+		a.complain("warning", problem.New("Terraform's providers will put %s before this context", problem.All(set)).Try("unset it, unless you mean that"))
+	}
+	l.origin, l.runner = store.Paths, private.NewRunner()
+	defer l.runner.Close()
+	return use()
+}
+
+// run returns the command's exit code. An error means that it did not start.
+func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)) (int, error) {
+	k, err := private.New(ctx, l.config, name, l.origin)
+	if err != nil {
+		return exitError, err
+	}
+	defer k.Remove()
+	cmd := k.Command(l.argv, l.terraform)
+	connect(cmd)
+	return l.runner.Run(cmd)
+}
+
+func (s Streams) attach(cmd *exec.Cmd) { cmd.Stdin, cmd.Stdout, cmd.Stderr = s.In, s.Out, s.Err }
+
+// passOn ends with a command's exit code.
+func (a *app) passOn(code int, err error) error {
+	if err != nil {
+		a.complain("error", err)
+	}
+	return exit(code)
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/tfctx/kubectl-tfctx/internal/private"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+// store is the kubeconfig that kubectl would use.
+func (a *app) store() kubeconfig.Store {
+	return a.storeOf(kubeconfig.Paths(a.kubeconfig, os.Getenv("KUBECONFIG"), home()))
+}
+
+// pinned returns the private kubeconfig of the enclosing shell or exec, if that
+// is the one that kubectl would use.
+func (a *app) pinned() (private.Kubeconfig, bool) {
+	k, ok := private.Enclosing()
+	return k, ok && a.kubeconfig == "" && os.Getenv("KUBECONFIG") == k.Path
+}
+
+// lasting is the user's own kubeconfig, even inside a shell whose private one
+// will vanish. It keeps backups.
+func (a *app) lasting() kubeconfig.Store {
+	s := a.store()
+	if k, ok := a.pinned(); ok {
+		s = a.storeOf(k.Origin)
+	}
+	s.BackupDir = filepath.Join(stateDir(s), "backups")
+	return s
+}
+
+func (a *app) storeOf(paths []string) kubeconfig.Store {
+	return kubeconfig.Store{Paths: paths, Notify: func(message string) { a.statusf("%s", message) }}
+}
+
+// stateDir is where we keep what belongs to a kubeconfig and is not in it.
+func stateDir(s kubeconfig.Store) string {
+	enclosing, ok := private.Enclosing()
+	switch xdg, local := os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA"); {
+	case ok && s.Target() == enclosing.Path:
+		return enclosing.Dir()
+	case filepath.IsAbs(xdg):
+		return filepath.Join(xdg, "tfctx")
+	case runtime.GOOS == "windows" && local != "":
+		return filepath.Join(local, "tfctx")
+	case home() != "" && home() != "/":
+		return filepath.Join(home(), ".local", "state", "tfctx")
+	default: // a container's user may have no home
+		return filepath.Join(filepath.Dir(s.Target()), ".tfctx")
+	}
+}
+
+// home is the directory that kubectl looks for .kube in, or "".
+func home() string {
+	if dir := os.Getenv("HOME"); dir != "" { // on Windows too, kubectl tries this first
+		return dir
+	}
+	dir, _ := os.UserHomeDir()
+	return dir
+}
