@@ -15,8 +15,9 @@ func (a *app) forgetCommand() *cobra.Command {
 		Use:   "forget NAME|SOURCE...",
 		Short: "Remove a synced context, or the contexts of a source",
 		Long: `Remove a context that sync wrote, or all that came from one source: a Terraform
-directory, a file, or "stdin". The source need not exist any more. A context
-that another source holds too stays.`,
+directory with all its workspaces, a state file, or "stdin" for everything that
+was piped in. The source need not exist any more. A context that another source
+holds too stays.`,
 		Example:           examples("One context", "forget old-test", "Everything from a stack that was deleted", "forget ./stacks/legacy"),
 		Args:              arguments(1, -1, "a context's name or a source"),
 		ValidArgsFunction: a.completeContexts(a.lasting, true),

@@ -111,7 +111,7 @@ func (r *report) rows(p places) []row {
 		case plan.Unchanged, plan.OutOfDate, plan.Skipped:
 			continue
 		}
-		if unverifiable(c) {
+		if c.Unverified {
 			detail += "  " + c.Server
 		}
 		rows = append(rows, row{colour, []string{sign + " " + c.Context, string(c.Platform), c.Region, detail}})

@@ -32,7 +32,7 @@ Run it again to go further back, up to ten changes.`,
 			if err != nil {
 				return err
 			}
-			return a.printUndone(undone, format)
+			return a.printUndone(undone, store.BackupDir, format)
 		},
 	}
 	outputFlag(cmd, &format)
@@ -50,7 +50,7 @@ type undoneJSON struct {
 	Kept           []string `json:"kept"`
 }
 
-func (a *app) printUndone(u kubeconfig.Undone, format string) error {
+func (a *app) printUndone(u kubeconfig.Undone, backups, format string) error {
 	out := undoneJSON{u.Label, append([]string{}, u.Files...), u.After.CurrentContext, []string{}, []string{}, []string{}, append([]string{}, u.Kept...)}
 	names := slices.Concat(slices.Collect(maps.Keys(u.Before.Contexts)), slices.Collect(maps.Keys(u.After.Contexts)))
 	slices.Sort(names)
@@ -75,12 +75,15 @@ func (a *app) printUndone(u kubeconfig.Undone, format string) error {
 	} else if err = a.printTable(rows); err == nil && len(u.Files) > 0 {
 		err = a.printLines("undid the last " + u.Label + " in " + newPlaces().shortAll(u.Files))
 	}
+	if len(u.Files)+len(u.Kept) == 0 {
+		a.statusf("nothing of the last %s is left to revert; undo again for the change before it", u.Label)
+	}
 	a.noteCurrent(u.Before.CurrentContext, u.After.CurrentContext)
 	if err != nil || len(u.Kept) == 0 {
 		return err
 	}
 	a.complain("kept", problem.New("%s: changed since that %s", strings.Join(u.Kept, ", "), u.Label).
-		Try("sync again, or remove with: kubectl tfctx forget NAME"))
+		Try("the file as it was before is still among the backups, in "+newPlaces().short(backups)))
 	return exit(exitAttention)
 }
 

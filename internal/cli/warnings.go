@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"maps"
-	"net/netip"
-	"net/url"
 	"os"
 	"os/exec"
 	"runtime"
@@ -14,7 +12,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
@@ -26,6 +23,9 @@ func warnings(r report) []error {
 	programs, hints, secrets := map[string][]string{}, map[string]string{}, map[string][]string{}
 	var addresses, twins []plan.Change
 	for _, c := range r.changes {
+		if c.Hint != nil {
+			found = append(found, c.Hint)
+		}
 		if !c.Action.Synced() || !c.Sighted {
 			continue
 		}
@@ -44,7 +44,7 @@ func warnings(r report) []error {
 		if server := r.config.Clusters[entry.Cluster]; server != nil && isPast(platform.Expiry(server.CertificateAuthorityData)) {
 			expiredCA = append(expiredCA, c.Context)
 		}
-		if unverifiable(c) {
+		if c.Unverified {
 			addresses = append(addresses, c)
 		}
 		if c.Twin != "" {
@@ -81,20 +81,6 @@ func warnings(r report) []error {
 }
 
 func isPast(t time.Time) bool { return !t.IsZero() && t.Before(time.Now()) }
-
-// unverifiable reports whether c newly pairs a Google login with a bare
-// address, which no host pattern can vouch for.
-func unverifiable(c plan.Change) bool {
-	if c.Platform != cluster.GKE || c.Action != plan.Added && !slices.Contains(c.Parts, plan.PartServer) {
-		return false
-	}
-	u, err := url.Parse(c.Server)
-	if err != nil {
-		return false
-	}
-	ip, err := netip.ParseAddr(u.Hostname())
-	return err == nil && !ip.IsLoopback()
-}
 
 func addressWarning(changes []plan.Change) error {
 	first := changes[0]

@@ -23,6 +23,8 @@ type Mark struct {
 	Group     string           `json:"group,omitempty"`
 	Region    string           `json:"region,omitempty"`
 	Name      string           `json:"name,omitempty"`
+	// Label is what a cluster with no name goes by in its source.
+	Label string `json:"label,omitempty"`
 
 	// Fingerprints has one for each of the cluster's endpoints. Superseded has
 	// those of earlier builds, by which an old state is known for what it is.
@@ -45,6 +47,8 @@ type Claim struct {
 	Lineage   string `json:"lineage,omitempty"`
 	Address   string `json:"address"`
 	Rank      Rank   `json:"rank"`
+	// Serial is set in [Mark.Gone] alone: it is that of the state which lacked the cluster.
+	Serial uint64 `json:"serial,omitempty,string"`
 }
 
 // Login holds the choices that stick to a context.

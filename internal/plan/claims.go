@@ -7,25 +7,36 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // claimBy returns the claim that entitles a source to change c. The source
-// whose cluster was destroyed keeps the right to bring it back.
-func (c *context) claimBy(key string) (mark.Claim, bool) {
+// whose cluster was destroyed keeps the right to bring it back, and a state
+// that is piped in is the state of its lineage, wherever that is kept.
+func (c *context) claimBy(source cluster.Source) (mark.Claim, bool) {
 	for _, claim := range append(slices.Clone(c.mark.Claims), c.mark.Gone) {
-		if claim.Key == key && key != discover.Anonymous {
+		piped := source.Lineage != "" && claim.Lineage == source.Lineage && discover.IsPipe(source.Key)
+		if piped || claim.Key == source.Key && source.Key != discover.Anonymous {
 			return claim, true
 		}
 	}
 	return mark.Claim{}, false
 }
 
-// rival returns the best claim of any other source.
+// rival returns the best claim of any other source. An owner's word that the
+// cluster is gone counts as one.
 func (c *context) rival(key string) mark.Claim {
-	others := slices.DeleteFunc(slices.Clone(c.mark.Claims), func(claim mark.Claim) bool { return claim.Key == key && key != discover.Anonymous })
-	return mark.Mark{Claims: others}.Best()
+	claims := slices.Clone(c.mark.Claims)
+	if c.mark.Gone.Rank == owner {
+		claims = append(claims, c.mark.Gone)
+	}
+	return mark.Mark{Claims: slices.DeleteFunc(claims, func(claim mark.Claim) bool { return claim.Key == key && key != discover.Anonymous })}.Best()
 }
+
+// owner is the rank of a source that manages the cluster.
+const owner = mark.Rank(cluster.Managed)
 
 func (c *context) dropClaim(key string) {
 	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(claim mark.Claim) bool { return claim.Key == key })
@@ -48,11 +59,11 @@ func (c *context) setClaim(claim mark.Claim) {
 }
 
 // revive ends c's staleness, unless s only remembers what the owner has
-// destroyed: another stack's data source, or another copy of the same state.
+// destroyed: another stack's data source, or an older copy of the same state.
 func (c *context) revive(s cluster.Sighting, rebuilt bool) {
 	gone := c.mark.Gone
-	newOwner := s.Rank == cluster.Managed && s.Source.Lineage != gone.Lineage
-	if rebuilt || newOwner || gone.Key == s.Source.Key || gone.Rank < mark.Rank(cluster.Managed) {
+	newOwner := s.Rank == cluster.Managed && (s.Source.Lineage != gone.Lineage || s.Source.Serial > gone.Serial)
+	if rebuilt || newOwner || gone.Key == s.Source.Key || gone.Rank < owner {
 		c.mark.Gone = mark.Claim{}
 	}
 }
@@ -64,8 +75,15 @@ func (p *planner) review(c *context) {
 	for _, claim := range c.mark.Claims {
 		i := slices.IndexFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
 		switch {
-		case i < 0 && p.lapsed(c, claim):
-			c.retract(claim)
+		case i < 0 && p.lacks(c, claim):
+			source := p.sources[claim.Key]
+			if source.Status == cluster.Complete && source.Source.Lineage == claim.Lineage {
+				claim.Serial = source.Source.Serial
+				c.retract(claim)
+			} else if len(c.sightings) == 0 && claim.Key != discover.Anonymous {
+				c.hint = problem.New("%s is not in %s now; a pipe, or a state of another lineage, does not prove it gone", c.name, source.Name).
+					Try("if it is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
+			}
 		case i >= 0 && mark.Rank(c.sightings[i].Rank) < claim.Rank:
 			claim.Rank = mark.Rank(c.sightings[i].Rank)
 			c.setClaim(claim)
@@ -94,22 +112,26 @@ func (p *planner) conclude(c *context, before mark.Mark) {
 		if change.Claim = c.mark.Gone; p.Prune {
 			change.Action = Removed
 			p.remove(c)
+			// What was refused the old context may now have one of its own.
+			if len(c.refused) > 0 {
+				p.changes = slices.DeleteFunc(p.changes, func(other Change) bool { return other.Action == Skipped && other.Context == c.name })
+				p.newcomers = append(p.newcomers, c.refused)
+			}
 		}
+	case c.hint != nil:
+		change.Hint = c.hint
 	case change.Action == Unchanged && c.outcome.Action == "":
 		return
 	}
 	p.changes = append(p.changes, change)
 }
 
-// lapsed reports whether a source that did not sight the cluster was read
-// whole, and so surely no longer holds it.
-func (p *planner) lapsed(c *context, claim mark.Claim) bool {
-	source := p.sources[claim.Key]
-	if source.Status != cluster.Complete || source.Source.Lineage != claim.Lineage {
-		return false
-	}
+// lacks reports whether a source that did not sight the cluster was read, and
+// has nothing that may be it.
+func (p *planner) lacks(c *context, claim mark.Claim) bool {
+	source, read := p.sources[claim.Key]
 	// What could not be interpreted may be this very cluster.
-	return !slices.ContainsFunc(source.Skipped, func(s cluster.Skip) bool {
+	return read && !slices.ContainsFunc(source.Skipped, func(s cluster.Skip) bool {
 		return s.Address == claim.Address || s.ID() == c.mark.ID || s.ID() == "" && s.Platform == c.mark.Platform
 	})
 }
@@ -121,7 +143,6 @@ func (c *context) retract(claim mark.Claim) {
 	if claim.Lineage != "" {
 		c.dropClaim(discover.PipeKey(claim.Lineage))
 	}
-	owner := mark.Rank(cluster.Managed)
 	takenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
 		return other.Rank == owner && other.Lineage != "" && other.Lineage != claim.Lineage
 	})

@@ -32,6 +32,9 @@ type context struct {
 	sightings cluster.Cluster
 	// outcome is what the sightings did to it, if any was accepted.
 	outcome Change
+	// refused has the sightings that disagree and have no claim.
+	refused cluster.Cluster
+	hint    error
 }
 
 func newLedger(config *api.Config) *ledger {

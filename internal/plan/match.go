@@ -30,21 +30,18 @@ func (p *planner) followMoves() {
 	}
 }
 
-// place is where in which source a cluster was seen.
-type place struct{ key, address string }
-
 // match gives each context its sightings, and returns the clusters that have
 // no context yet. A cluster is known by its ID, else by its fingerprint, else,
-// having been rebuilt, by its place.
+// having been rebuilt, by its source and address.
 func (p *planner) match(clusters []cluster.Cluster) (newcomers []cluster.Cluster) {
-	byID, byPrint, byPlace := map[string][]*context{}, map[cluster.Fingerprint][]*context{}, map[place][]*context{}
+	byID, byPrint, byAddress := map[string][]*context{}, map[cluster.Fingerprint][]*context{}, map[string][]*context{}
 	for _, c := range p.contexts {
 		byID[c.mark.ID] = append(byID[c.mark.ID], c)
 		for _, fp := range slices.Concat(c.mark.Fingerprints, c.mark.Superseded) {
 			byPrint[fp] = append(byPrint[fp], c)
 		}
 		for _, claim := range append(slices.Clone(c.mark.Claims), c.mark.Gone) {
-			byPlace[place{claim.Key, claim.Address}] = append(byPlace[place{claim.Key, claim.Address}], c)
+			byAddress[claim.Address] = append(byAddress[claim.Address], c)
 		}
 	}
 
@@ -57,7 +54,7 @@ func (p *planner) match(clusters []cluster.Cluster) (newcomers []cluster.Cluster
 			return found
 		},
 		func(s cluster.Sighting) []*context {
-			return slices.DeleteFunc(slices.Clone(byPlace[place{s.Source.Key, s.Address}]), func(c *context) bool { return !c.rebuiltAs(s) })
+			return slices.DeleteFunc(slices.Clone(byAddress[s.Address]), func(c *context) bool { return !c.rebuiltAs(s) })
 		},
 	}
 	for _, step := range steps {
@@ -89,14 +86,12 @@ func find(seen cluster.Cluster, step func(cluster.Sighting) []*context) (found [
 	return found
 }
 
-// rebuiltAs reports whether s, seen where c's cluster used to be, is that
-// cluster built again. An output is only a slot, which another cluster may fill.
+// rebuiltAs reports whether s is c's cluster built again. An address is only a
+// slot, which another cluster may fill, so the name must not have changed.
 func (c *context) rebuiltAs(s cluster.Sighting) bool {
-	claim, ok := c.claimBy(s.Source.Key)
+	claim, ok := c.claimBy(s.Source)
 	moved := slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool { return other.Source.Key == s.Source.Key })
-	if !ok || moved {
-		return false
-	}
 	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
-	return agree(c.mark.Name, s.Name) && agree(c.mark.Region, s.Region) || s.Rank > cluster.Output && claim.Lineage == s.Source.Lineage
+	return ok && claim.Address == s.Address && !moved &&
+		agree(c.mark.Name, s.Name) && agree(c.mark.Region, s.Region) && (s.Name != "" || agree(c.mark.Label, s.Label))
 }

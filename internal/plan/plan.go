@@ -82,6 +82,11 @@ type Change struct {
 	Expires time.Time
 	// Twin is a context of someone else's that has the same server.
 	Twin string
+	// Unverified is set when a Google login is newly paired with a bare
+	// address, which no host pattern can vouch for.
+	Unverified bool
+	// Hint is something that the user may want to act on, though all went well.
+	Hint error
 }
 
 // Sync brings config in line with the sources.
@@ -100,7 +105,7 @@ func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 	}
 	p.followMoves()
 
-	newcomers := p.match(cluster.Merge(sightings))
+	p.newcomers = p.match(cluster.Merge(sightings))
 	for i, c := range p.contexts {
 		if p.admitsCluster(c.sightings, c.name, c.mark.Name, c.mark.Best().Address) {
 			p.review(c)
@@ -109,7 +114,7 @@ func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 		}
 	}
 	// Last, so that a name which has been pruned is free again.
-	p.welcome(newcomers)
+	p.welcome()
 
 	for _, s := range sources {
 		for _, skip := range s.Skipped {
@@ -127,7 +132,9 @@ type planner struct {
 
 	// sources has those that could be read, by key.
 	sources map[string]discover.Source
-	changes []Change
+	// newcomers are the clusters that have no context yet.
+	newcomers []cluster.Cluster
+	changes   []Change
 }
 
 func (p *planner) admitsCluster(c cluster.Cluster, names ...string) bool {

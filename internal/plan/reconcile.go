@@ -29,8 +29,8 @@ const (
 func (p *planner) standing(c *context, s cluster.Sighting) standing {
 	prints := s.Fingerprints()
 	rival := cluster.Rank(c.rival(s.Source.Key).Rank)
-	_, claims := c.claimBy(s.Source.Key)
-	outdone := rival > s.Rank || slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
+	_, claims := c.claimBy(s.Source)
+	older := slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
 		return s.Source.Lineage != "" && other.Source.Lineage == s.Source.Lineage && other.Source.Serial > s.Source.Serial
 	})
 
@@ -40,9 +40,9 @@ func (p *planner) standing(c *context, s cluster.Sighting) standing {
 		chosen = cluster.NewFingerprint(server, s.CAFor(server))
 	}
 	switch familiar := overlap(prints, c.mark.Fingerprints); {
-	case slices.Contains(c.mark.Fingerprints, chosen), familiar && (outdone || claims):
+	case slices.Contains(c.mark.Fingerprints, chosen), familiar && (rival > s.Rank || claims):
 		return agrees
-	case outdone:
+	case rival > s.Rank || older:
 		return behind
 	case !familiar && overlap(prints, c.mark.Superseded):
 		if p.Force || claims && s.Rank > rival {
@@ -124,7 +124,7 @@ func (p *planner) settle(c *context) {
 			claimed[key] = true
 			c.setClaim(p.claimOf(s.Origin))
 		case standing == stranger:
-			reported[key] = true
+			reported[key], c.refused = true, append(c.refused, s)
 			p.report(Skipped, c.name, s.Identity, s.Origin,
 				problem.New("it gives context %q another server or CA, and is not a source of that context", c.name).
 					Try("if the cluster was rebuilt and this is its state now, pass --force"))

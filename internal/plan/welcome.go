@@ -7,6 +7,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -22,9 +23,9 @@ type newcomer struct {
 }
 
 // welcome gives a context to each cluster that has none.
-func (p *planner) welcome(clusters []cluster.Cluster) {
+func (p *planner) welcome() {
 	var named, unnamed []*newcomer
-	for _, seen := range clusters {
+	for _, seen := range p.newcomers {
 		switch n, err := p.prepare(seen); {
 		case !p.admitsCluster(seen, n.base):
 		case err != nil:
@@ -39,7 +40,7 @@ func (p *planner) welcome(clusters []cluster.Cluster) {
 	assignNames(unnamed, func(name string) bool { return p.config.Contexts[name] != nil })
 
 	for _, n := range slices.Concat(named, unnamed) {
-		action, twin := Adopted, ""
+		action, twin, hint := Adopted, "", p.hintFor(n)
 		if p.config.Contexts[n.name] == nil {
 			action, twin = Added, n.twin
 			p.config.Contexts[n.name] = api.NewContext()
@@ -48,10 +49,27 @@ func (p *planner) welcome(clusters []cluster.Cluster) {
 		n.outcome, _ = p.write(n.context, n.sightings[0], true)
 		p.settle(n.context)
 		p.saveMark(n.context)
-		n.outcome.Action, n.outcome.Parts, n.outcome.Twin = action, nil, twin
+		n.outcome.Action, n.outcome.Parts, n.outcome.Twin, n.outcome.Hint = action, nil, twin, hint
 		n.outcome.Claim = p.claimOf(n.sightings[0].Origin)
 		p.changes = append(p.changes, n.outcome)
 	}
+}
+
+// hintFor says what a user may not expect of a new context.
+func (p *planner) hintFor(n *newcomer) error {
+	if _, user := p.entries(n.name); user != nil && user.Exec != nil {
+		if _, known := platform.Recognise(user.Exec); !known {
+			return problem.New("%s no longer logs in through %s", n.name, user.Exec.Command).
+				Try("choose who logs in with sync's flags, such as --aws-profile; or run: kubectl tfctx undo")
+		}
+	}
+	if entry := p.config.Contexts[n.base]; entry != nil && n.name != n.base && n.sightings[0].Source.Key == discover.Anonymous {
+		if old, status := mark.Read(entry.Extensions); status == mark.Ours && old.Identity() == n.mark.Identity() {
+			return problem.New("%s may be %s rebuilt; piped outputs without a cloud ID cannot show that", n.name, n.base).
+				Try("if so, run: kubectl tfctx forget " + plain.Shell(n.base))
+		}
+	}
+	return nil
 }
 
 // prepare checks that a cluster can have a context, so that one which cannot

@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"cmp"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ import (
 
 // The parts of a context that an update can change.
 const (
-	PartServer    = "server"
+	partServer    = "server"
 	partCA        = "CA"
 	partLogin     = "login"
 	partNamespace = "namespace"
@@ -43,6 +44,8 @@ type access struct {
 	ca      []byte
 	user    *api.AuthInfo
 	options platform.Options
+	// unverified is as in [Change].
+	unverified bool
 }
 
 // access works out how c would reach a sighted cluster, and whether it may.
@@ -56,7 +59,7 @@ func (p *planner) access(c *context, s cluster.Sighting) (access, error) {
 		return access{}, err
 	}
 	a.ca = s.CAFor(a.server)
-	if a.user.Exec == nil || platform.Trusts(s.Platform, a.server) {
+	if a.user.Exec == nil {
 		return a, nil
 	}
 
@@ -69,6 +72,11 @@ func (p *planner) access(c *context, s cluster.Sighting) (access, error) {
 	u, err := url.Parse(a.server)
 	if err != nil {
 		return access{}, err
+	}
+	if platform.Trusts(s.Platform, a.server) {
+		ip, err := netip.ParseAddr(u.Hostname())
+		a.unverified = err == nil && !ip.IsLoopback()
+		return a, nil
 	}
 	if slices.ContainsFunc(p.TrustServers, func(host string) bool {
 		return strings.EqualFold(host, u.Hostname()) || strings.EqualFold(host, u.Host) || cluster.SameServer(host, a.server)
@@ -115,9 +123,9 @@ func (p *planner) write(c *context, s cluster.Sighting, learn bool) (Change, err
 	*user = *a.user
 
 	change := p.change(Unchanged, c)
-	change.Expires = expiry(s, user)
+	change.Expires, change.Unverified = expiry(s, user), a.unverified
 	if server.Server != oldServer.Server {
-		change.note(PartServer)
+		change.note(partServer)
 	}
 	if !bytes.Equal(a.ca, oldServer.CertificateAuthorityData) || oldServer.InsecureSkipTLSVerify || oldServer.CertificateAuthority != "" {
 		change.note(partCA)
@@ -152,6 +160,9 @@ func (c *context) learn(s cluster.Sighting) {
 	if identity.ID() != "" || c.mark.Identity().ID() == "" {
 		identity.Name, identity.Region = cmp.Or(identity.Name, c.mark.Name), cmp.Or(identity.Region, c.mark.Region)
 		c.mark.SetIdentity(identity)
+	}
+	if c.mark.Label = ""; c.mark.Name == "" {
+		c.mark.Label = s.Label
 	}
 
 	former := c.mark.Fingerprints

@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,12 +64,25 @@ func (s shelf) put(id int64, label string, r revision) error {
 	return os.Rename(draft, s.dir(id))
 }
 
+// spend takes a backup out of undo's way. It is kept, since it may be the only
+// copy of something, until later backups push it out.
+func (s shelf) spend(id int64) { _ = os.Rename(s.dir(id), s.dir(id)+".undone") }
+
 // drop removes a backup in one step, so that a kill leaves no half of one.
-func (s shelf) drop(id int64) {
+func (s shelf) drop(dir string) {
 	trash := filepath.Join(string(s), "old")
 	_ = os.RemoveAll(trash)
-	_ = os.Rename(s.dir(id), trash)
+	_ = os.Rename(dir, trash)
 	_ = os.RemoveAll(trash)
+}
+
+// trim drops the oldest backups, spent or not, beyond the limit.
+func (s shelf) trim() {
+	entries, _ := os.ReadDir(string(s)) // in order of name, and so of time
+	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name()[0] > '9' })
+	for _, e := range entries[:max(len(entries)-maxBackups, 0)] {
+		s.drop(filepath.Join(string(s), e.Name()))
+	}
 }
 
 // backup is one change to one file.
@@ -105,14 +119,10 @@ func (s Store) backUp(label string, revisions []revision, write func() error) (e
 	}
 	defer func() {
 		for _, r := range revisions {
-			shelf := s.shelf(r.file)
-			ids := shelf.ids()
-			surplus := ids[:max(len(ids)-maxBackups, 0)]
-			if err != nil {
-				surplus = []int64{id}
-			}
-			for _, id := range surplus {
-				shelf.drop(id)
+			if shelf := s.shelf(r.file); err == nil || errors.Is(err, errHalfDone) {
+				shelf.trim()
+			} else {
+				shelf.drop(shelf.dir(id))
 			}
 		}
 	}()

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
@@ -68,6 +69,11 @@ func TestUpdateKeepsTheFilesShape(t *testing.T) {
 			"users:\n# above\n- user:\n    x: 1\n    token: old # why\n  name: a\n  y: 2\n- name:   b\n", changeUser,
 			"users:\n# above\n- user:\n    x: 1\n    token: changed # why\n  name: a\n  y: 2\n- name:   b\n",
 		},
+		"another tool's extension": {
+			"users:\n- name: a\n  user:\n    extensions:\n    - name: z # theirs\n      extension: {k: null}\n",
+			func(c *api.Config) { c.AuthInfos["a"].Extensions["ours"] = &runtime.Unknown{Raw: []byte(`{"k":"v"}`)} },
+			"users:\n- name: a\n  user:\n    extensions:\n    - name: z # theirs\n      extension: {k: null}\n    - name: ours\n      extension:\n        k: v\n",
+		},
 		"last entry goes": {"users: # all\n- name: a\n# after\n", removeUser, "users: [] # all\n# after\n"},
 		"anchor edited": {
 			"users:\n- name: a\n  user: &u\n    token: old\n# shared\n- name: b\n  user: *u\n", changeUser,
@@ -115,15 +121,17 @@ func TestBackupsAreBounded(t *testing.T) {
 	}
 }
 
-func TestUndoPassesOverAnUpdateThatNeverLanded(t *testing.T) {
+func TestUndoRevertsOneUpdateAtMost(t *testing.T) {
 	s := scratchStore(t, "users: []\n")
 	update(t, s, addUser)
-	landed := content(t, s)
+	first := content(t, s)
 	update(t, s, func(c *api.Config) { c.CurrentContext = "x" })
-	if err := os.WriteFile(s.Paths[0], []byte(landed), 0o600); err != nil {
+	if err := os.WriteFile(s.Paths[0], []byte(first), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := s.Undo(t.Context()); err != nil || content(t, s) != "users: []\n" {
-		t.Errorf("%v, got:\n%s", err, content(t, s))
+	for _, want := range []string{first, "users: []\n"} {
+		if _, err := s.Undo(t.Context()); err != nil || content(t, s) != want {
+			t.Errorf("%v, got:\n%s", err, content(t, s))
+		}
 	}
 }

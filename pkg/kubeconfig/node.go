@@ -99,8 +99,32 @@ func patch(live, before, after *yaml.Node) {
 		case equalNodes(old, value):
 		case isMapping(old) && isMapping(value) && isMapping(have):
 			patch(have, old, value)
+		case key == "extensions" && old != nil && have != nil && have.Kind == yaml.SequenceNode:
+			patchNamed(have, old, value)
 		default:
 			setField(live, key, value)
+		}
+	}
+}
+
+// patchNamed is patch for a list of named items, of which most are other tools'.
+func patchNamed(live, before, after *yaml.Node) {
+	find := func(list, like *yaml.Node) int {
+		return slices.IndexFunc(list.Content, func(item *yaml.Node) bool {
+			name := field(item, "name")
+			return name != nil && name.Value == field(like, "name").Value
+		})
+	}
+	for _, item := range before.Content {
+		if i := find(live, item); i >= 0 && find(after, item) < 0 {
+			live.Content = slices.Delete(live.Content, i, i+1)
+		}
+	}
+	for _, item := range after.Content {
+		if i, old := find(live, item), find(before, item); i >= 0 && old >= 0 {
+			patch(live.Content[i], before.Content[old], item)
+		} else {
+			live.Content = append(live.Content, item)
 		}
 	}
 }

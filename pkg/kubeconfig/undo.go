@@ -2,11 +2,16 @@ package kubeconfig
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 
 	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
 // ErrNoBackup is returned by [Store.Undo] when there is nothing left to revert.
@@ -16,6 +21,7 @@ var ErrNoBackup = errors.New("there is nothing to undo")
 type Undone struct {
 	// Label is the one given to the update that was reverted.
 	Label string
+	// Files has those that were written: none, if all was reverted already or is kept.
 	Files []string
 	// Before and After are the merged kubeconfig on either side of the undo.
 	Before, After *api.Config
@@ -27,30 +33,24 @@ type Undone struct {
 // has touched since gets its old bytes back. In any other, the entries that
 // the update changed are reverted unless they have changed again.
 func (s Store) Undo(ctx context.Context) (Undone, error) {
-	for {
-		var u undoing
-		err := s.transact(ctx, func(files fileList) ([]revision, error) {
-			u = undoing{store: s, files: files}
-			return u.plan()
-		}, func(revisions []revision) error {
-			err := commit(revisions)
-			if err == nil {
-				u.dropBackups()
-			}
-			return err
-		})
-		if err != nil || len(u.Files) > 0 {
-			return u.Undone, err
+	var u undoing
+	err := s.transact(ctx, func(files fileList) ([]revision, error) {
+		u = undoing{store: s, files: files}
+		return u.plan()
+	}, func(revisions []revision) error {
+		err := commit(revisions)
+		if err == nil {
+			u.spendBackups()
 		}
-		// With nothing to report, the update was killed before it landed or
-		// has been reverted by hand, and the user means the one before it.
-		if u.dropBackups(); len(u.Kept) > 0 {
-			return u.Undone, nil
-		}
-		if u.newest() == u.id {
-			return Undone{}, ErrNoBackup // it could not be dropped
-		}
+		return err
+	})
+	if err != nil {
+		return Undone{}, err
 	}
+	if len(u.Files) == 0 {
+		u.spendBackups()
+	}
+	return u.Undone, nil
 }
 
 type undoing struct {
@@ -70,9 +70,9 @@ func (u *undoing) newest() int64 {
 	return slices.Max(ids)
 }
 
-func (u *undoing) dropBackups() {
+func (u *undoing) spendBackups() {
 	for _, f := range u.files {
-		u.store.shelf(f).drop(u.id)
+		u.store.shelf(f).spend(u.id)
 	}
 }
 
@@ -82,6 +82,13 @@ func (u *undoing) plan() (revisions []revision, err error) {
 	}
 	if u.id == 0 {
 		return nil, ErrNoBackup
+	}
+	for _, f := range u.files {
+		// Reverting a part of a file that has been wrecked would help nobody.
+		if _, err := f.config(); slices.Contains(u.store.shelf(f).ids(), u.id) && (err != nil || len(f.data) == 0) {
+			return nil, problem.New("%w", cmp.Or(err, fmt.Errorf("kubeconfig %s is empty or missing", f.path))).
+				Try("to get it back as tfctx last wrote it, copy " + filepath.Join(u.store.shelf(f).dir(u.id), afterFile) + " over it")
+		}
 	}
 	if u.Before, err = u.files.merge(); err != nil {
 		return nil, err

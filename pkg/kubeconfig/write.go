@@ -1,6 +1,7 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -48,21 +49,35 @@ func (f *file) draftPath() string {
 	return filepath.Join(filepath.Dir(f.real), "."+filepath.Base(f.real)+".tfctx-new")
 }
 
+// errHalfDone marks a failure after which a kubeconfig may have changed, so
+// that the backup and the drafts are needed.
+var errHalfDone = errors.New("the change is half made")
+
 // commit replaces the files, which must be locked. All drafts are on disk
 // before the first rename, so a full disk changes none.
-func commit(revisions []revision) error {
+func commit(revisions []revision) (err error) {
+	defer func() {
+		for _, r := range revisions {
+			if !errors.Is(err, errHalfDone) {
+				_ = os.Remove(r.draftPath())
+			}
+		}
+	}()
 	owned := make([]bool, len(revisions))
 	for i, r := range revisions {
-		defer os.Remove(r.draftPath())
-		var err error
 		if owned[i], err = r.writeDraft(); err != nil {
 			return r.cannotWrite(err)
 		}
 	}
 	for i, r := range revisions {
-		if err := r.replace(owned[i]); err != nil {
+		if err = r.replace(owned[i]); err == nil {
+			continue
+		}
+		if now, _ := os.ReadFile(r.real); i == 0 && bytes.Equal(now, r.data) {
 			return r.cannotWrite(err)
 		}
+		return problem.New("cannot write kubeconfig %s: %w; %w", r.path, problem.OS(err), errHalfDone).
+			Try("to finish it, copy " + r.draftPath() + " over it")
 	}
 	return nil
 }

@@ -85,7 +85,7 @@ func gather(groups []*group) []*group {
 	}
 	return slices.DeleteFunc(groups, func(g *group) bool {
 		takers := served[base(g)]
-		if g.server().text != "" || len(takers) != 1 {
+		if g.server().text != "" || len(takers) != 1 || strings.Contains(g.text(roleID), ":ecs:") {
 			return false
 		}
 		for r, o := range g.values {
@@ -123,7 +123,7 @@ func (g *group) draft(enclosing ...*group) (*draft, bool) {
 	// Google's databases have addresses of the same form as its clusters.
 	_, ownHost := identifyServer(d.Endpoints.Default)
 	certain := ownHost || d.Platform != "" && (d.Platform != cluster.GKE || d.CA != nil)
-	if !certain && (saysOtherService(words) || !g.looksLikeCluster(d)) {
+	if !certain && (saysOtherService(words) || isDatabaseHost(hostname(d.Endpoints.Default)) || !g.looksLikeCluster(d)) {
 		return nil, false
 	}
 	if d.Platform == "" && !d.Access.User.Usable() && !d.Access.Admin.Usable() {
@@ -166,6 +166,9 @@ func (g *group) guessPlatform(words []string, region, project string) cluster.Pl
 			return cluster.Platform(word)
 		}
 	}
+	if hasAny(words, "k3s", "k0s", "rke", "rke2", "talos", "kubeadm", "microk8s", "kind", "hcloud", "hetzner", "doks", "lke", "oke") {
+		return ""
+	}
 	server := g.server().text
 	switch address := strings.TrimPrefix(server, "https://"); {
 	case isIP(server), isIP(address) && (project != "" || gcpLocation().MatchString(region)):
@@ -177,13 +180,29 @@ func (g *group) guessPlatform(words []string, region, project string) cluster.Pl
 	}
 }
 
+// name returns the cluster's name. On EKS it goes into the login, so a doubtful
+// one is worse than none.
+func (g *group) name(p cluster.Platform) string {
+	name, id := g.values[roleName], g.text(roleClusterID)
+	if p != cluster.EKS {
+		return name.text
+	}
+	// cluster_id was the name in the popular modules, and is now the ID on Outposts.
+	if eksName().MatchString(id) && !uuid().MatchString(id) {
+		return id
+	}
+	// Beside cluster_endpoint, a stack's bare "name" is often the project's.
+	if len(name.name.words) == 1 && name.at.depth == 1 && len(g.server().name.words) > 1 {
+		return ""
+	}
+	return name.text
+}
+
 // fill adds what depends on the platform.
 func (g *group) fill(d *draft, region string) {
-	d.Name, d.Region = cmp.Or(d.Name, g.text(roleName)), cmp.Or(d.Region, region)
+	d.Name, d.Region = cmp.Or(d.Name, g.name(d.Platform)), cmp.Or(d.Region, region)
 	switch d.Platform {
 	case cluster.EKS:
-		// cluster_id was the name in the popular modules, and is now the ID on Outposts.
-		d.Name = cmp.Or(d.Name, g.text(roleClusterID))
 		if id := g.text(roleClusterID); uuid().MatchString(id) && id != d.Name {
 			d.Access.OutpostID = id
 		}

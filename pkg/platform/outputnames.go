@@ -147,3 +147,10 @@ func saysOtherService(words []string) bool {
 	return hasAny(words, "db", "database", "rds", "aurora", "docdb", "sql", "cloudsql", "alloydb", "mysql", "postgres", "postgresql",
 		"redis", "cache", "elasticache", "mongo", "mongodb", "kafka", "msk", "opensearch", "elasticsearch", "etcd", "vault", "consul", "nomad")
 }
+
+// isDatabaseHost knows the managed databases that come with a CA and a
+// password, and that their vendors call clusters.
+func isDatabaseHost(host string) bool {
+	labels := strings.Split(host, ".")
+	return hasAny(labels[1:], "db", "database", "mongo", "mongodb", "linodedb", "vultrdb", "aivencloud", "cockroachlabs")
+}

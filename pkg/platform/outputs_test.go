@@ -55,11 +55,19 @@ func TestOutputs(t *testing.T) {
 		"kubeconfig base64": {`"lke": {"kube_config": $STATIC64}`, "other inner https://k.example token=t"},
 		"parts":             {`"edge_k8s_host": "k.example", "edge_k8s_ca_certificate": $CA, "edge_k8s_token": "t"`, "other edge https://k.example token=t"},
 
-		"database":         {`"endpoint": "db.abc.eu-west-1.rds.amazonaws.com:5432", "name": "db", "password": "p"`, ""},
-		"aurora":           {`"cluster_endpoint": "c.cluster-abc.eu-west-1.rds.amazonaws.com", "cluster_id": "c", "cluster_ca_certificate": "rds-ca-2019"`, ""},
-		"database with CA": {`"db_host": "203.0.113.9", "db_ca_certificate": $PEM, "db_password": "p", "region": "us-central1"`, ""},
-		"web site":         {`"url": "https://shop.example", "certificate": $PEM, "k8s_dashboard_url": "https://d.example"`, ""},
-		"name alone":       {`"cluster_name": "e", "region": "eu-west-1"`, ""},
+		"database":             {`"endpoint": "db.abc.eu-west-1.rds.amazonaws.com:5432", "name": "db", "password": "p"`, ""},
+		"aurora":               {`"cluster_endpoint": "c.cluster-abc.eu-west-1.rds.amazonaws.com", "cluster_id": "c", "cluster_ca_certificate": "rds-ca-2019"`, ""},
+		"database with CA":     {`"db_host": "203.0.113.9", "db_ca_certificate": $PEM, "db_password": "p", "region": "us-central1"`, ""},
+		"managed database":     {`"cluster_name": "pg", "cluster_host": "pg-1.b.db.ondigitalocean.com", "cluster_password": "p", "cluster_ca_certificate": $PEM`, ""},
+		"k3s is not GKE":       {`"k3s_cluster_endpoint": "203.0.113.1", "k3s_cluster_ca_certificate": $CA`, "skip output.k3s_cluster_endpoint: it has no kubeconfig or credentials..."},
+		"project's name":       {`"name": "shop", "eks_cluster_id": "e", "eks_cluster_endpoint": $EKS, "eks_cluster_ca": $CA`, e},
+		"project's name alone": {`"name": "shop", "cluster_endpoint": $EKS, "cluster_ca": $CA`, "skip output.cluster_endpoint: it has no cluster name..."},
+		"ECS beside EKS": {
+			`"cluster_name": "ecs", "cluster_arn": "arn:aws:ecs:eu-west-1:012345678901:cluster/ecs", "eks_cluster_endpoint": $EKS, "eks_cluster_ca": $CA`,
+			"skip output.eks_cluster_endpoint: it has no cluster name...",
+		},
+		"web site":   {`"url": "https://shop.example", "certificate": $PEM, "k8s_dashboard_url": "https://d.example"`, ""},
+		"name alone": {`"cluster_name": "e", "region": "eu-west-1"`, ""},
 
 		"no CA": {
 			`"dev_cluster_name": "e", "dev_cluster_endpoint": $EKS`,
