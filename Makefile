@@ -2,7 +2,12 @@
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tfctx-tools
 PROGRAM := $(CURDIR)/bin/kubectl-tfctx
 
-.PHONY: build demo test lint e2e fuzz clean
+VERSION ?= v0.0.0-dev
+DIST ?= dist
+ARCHIVE = $(DIST)/kubectl-tfctx_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
+E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -timeout=40m
+
+.PHONY: build demo test lint e2e bench fuzz dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/kubectl-tfctx
@@ -19,19 +24,33 @@ test:
 	go test ./...
 
 lint:
-	hack/install-tools "$(TOOLS)" lint
+	hack/install-tools "$(TOOLS)" lint release
 	go vet -tags e2e ./...
 	GOOS=darwin go vet ./...
 	GOOS=windows go vet ./...
 	"$(TOOLS)/lint/bin/golangci-lint" run
+	"$(TOOLS)/release/bin/goreleaser" check
 
 # RUN=pattern chooses tests.
 e2e: build
-	hack/install-tools "$(TOOLS)" kubernetes terraform aws moto gke
-	E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -timeout=40m -v -run '$(RUN)' ./e2e
+	hack/install-tools "$(TOOLS)" kubernetes terraform aws moto gke krew powershell
+	$(MAKE) dist DIST=bin/e2e/v0.0.1 VERSION=v0.0.1
+	$(MAKE) dist DIST=bin/e2e/v0.0.2 VERSION=v0.0.2
+	$(E2E) -v -run '$(RUN)' ./e2e
+
+bench: build
+	hack/install-tools "$(TOOLS)" kubernetes
+	$(E2E) -run '^$$' -bench . -benchtime 30x ./e2e
 
 fuzz:
 	go test ./pkg/kubeconfig -run '^$$' -fuzz FuzzIndex -fuzztime 1m -fuzzminimizetime 10x
+
+# This machine's archive, laid out as in .goreleaser.yaml, and its krew manifest.
+dist:
+	CGO_ENABLED=0 go build -ldflags "-s -w -X main.version=$(VERSION)" -o "$(DIST)/" ./cmd/kubectl-tfctx
+	tar -czf "$(ARCHIVE)" LICENSE README.md completion/kubectl* -C "$(DIST)" kubectl-tfctx
+	go run ./hack/krewmanifest .krew.yaml $(VERSION) "$(DIST)"
+	@echo "install with: kubectl krew install --manifest=$(DIST)/tfctx.yaml --archive=$(ARCHIVE)"
 
 clean:
 	rm -rf bin dist

@@ -13,7 +13,8 @@ __kubectl_tfctx_split() {
 		elif [[ -z $quote && $c == [\"\'] ]]; then
 			quote=$c begun=1
 		elif [[ $c == \\ && $quote != \' ]]; then
-			word+=${1:++i:1} begun=1
+			i=$((i + 1))
+			word+=${1:i:1} begun=1
 		elif [[ -z $quote && $c == [[:space:]] ]]; then
 			[[ $begun ]] && words+=("$word")
 			word='' begun=''

@@ -22,6 +22,8 @@ func (a *app) completeContexts(store func() kubeconfig.Store, oursOnly bool) cob
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
+		// kubectl's fish script passes the word on with its quoting.
+		typed = strings.NewReplacer(`\`, "", `"`, "", "'", "").Replace(typed)
 		var offers []cobra.Completion
 		for _, name := range outline.Names() {
 			if !strings.HasPrefix(name, typed) || slices.Contains(args, name) || !inert(name) {

@@ -62,22 +62,43 @@ func (a *app) installCommand() *cobra.Command {
 		Short: `Let kubectl complete "kubectl tfctx"`,
 		Long: `Put kubectl_complete-tfctx, which kubectl asks for a plugin's completions, on
 PATH. It is a small script that finds the plugin each time, so it outlives upgrades.`,
-		Example: examples("Beside the plugin", "completion install", "Elsewhere", "completion install --dir ~/.local/bin"),
+		Example: examples("", "completion install", "For every user", "completion install --dir /usr/local/bin"),
 		Args:    arguments(0, 0, "no argument"),
 		RunE:    func(*cobra.Command, []string) error { return a.installHelper(dir) },
 	}
-	cmd.Flags().StringVar(&dir, "dir", "", "the `DIR` to put it in (default: where kubectl-tfctx is on PATH)")
+	cmd.Flags().StringVar(&dir, "dir", "", "the `DIR` to put it in (default: ~/.local/bin or ~/bin if on PATH, else beside the plugin)")
 	return cmd
 }
 
-func (a *app) installHelper(dir string) error {
+// helperDir chooses a directory that is the user's own and on PATH.
+func helperDir() string {
+	own := []string{filepath.Join(home(), ".local", "bin"), filepath.Join(home(), "bin")}
+	if i := slices.IndexFunc(own, isOnPath); i >= 0 {
+		return own[i]
+	}
 	// Not os.Executable: that follows krew's link into a directory that an upgrade removes.
-	onPath, lookErr := exec.LookPath(program)
+	plugin, err := exec.LookPath(program)
+	if err != nil {
+		return own[0]
+	}
+	// krew refuses to run if its bin has a file while it has no plugin. That
+	// cannot happen where it is installed as a plugin itself.
+	dir := filepath.Dir(plugin)
+	if receipts, _ := filepath.Glob(filepath.Join(dir, "..", "receipts", "*.yaml")); len(receipts) > 0 &&
+		!slices.ContainsFunc(receipts, func(path string) bool { return filepath.Base(path) == "krew.yaml" }) {
+		return own[0]
+	}
+	return dir
+}
+
+func isOnPath(dir string) bool {
+	dir = discover.RealPath(dir)
+	return slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return discover.RealPath(entry) == dir })
+}
+
+func (a *app) installHelper(dir string) error {
 	if dir == "" {
-		if lookErr != nil {
-			return problem.New("%s is not on PATH, so kubectl cannot find it", program).Try("put it there first")
-		}
-		dir = filepath.Dir(onPath)
+		dir = helperDir()
 	}
 	name := "kubectl_complete-tfctx"
 	if runtime.GOOS == "windows" {
@@ -89,8 +110,7 @@ func (a *app) installHelper(dir string) error {
 	}
 	a.statusf("installed %s; kubectl's own completion must be on too: see kubectl completion --help", newPlaces().short(path))
 
-	target := discover.RealPath(dir)
-	if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return discover.RealPath(entry) == target }) {
+	if !isOnPath(dir) {
 		a.complain("warning", problem.New("%s is not on PATH, so kubectl will not find it", dir).Try("add it to PATH"))
 	}
 	return nil
