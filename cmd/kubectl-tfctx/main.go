@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"runtime/debug"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cli"
 )
@@ -12,5 +13,7 @@ import (
 var version string
 
 func main() {
+	// Most runs end before a collection would pay for itself.
+	debug.SetGCPercent(400)
 	os.Exit(cli.Run(os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, version))
 }

@@ -56,7 +56,7 @@ func (s shelf) put(id int64, label string, r revision) error {
 	if err := os.MkdirAll(draft, 0o700); err != nil {
 		return err
 	}
-	for name, data := range map[string][]byte{beforeFile: r.data, afterFile: r.next, labelFile: []byte(label), pathFile: []byte(r.real)} {
+	for name, data := range map[string]content{beforeFile: {r.data}, afterFile: r.next, labelFile: {[]byte(label)}, pathFile: {[]byte(r.real)}} {
 		if err := writeSynced(filepath.Join(draft, name), data, nil); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func diff(a, b *api.Config) (edits, error) {
 type revision struct {
 	*file
 
-	next []byte
+	next content
 }
 
 // revise sends each difference between two merged kubeconfigs to its file.
@@ -120,8 +120,8 @@ func (f *file) apply(e edits, source *api.Config) (revision, error) {
 		if err != nil {
 			continue
 		}
-		if next = encode(next); means(next, want) {
-			return revision{f, next}, nil
+		if r := (revision{f, encode(next)}); means(r.next.bytes(), want) {
+			return r, nil
 		}
 	}
 	return revision{}, problem.New("kubeconfig %s is written in a way that cannot be edited safely; nothing was changed", f.path).

@@ -12,17 +12,17 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
-func scratchStore(tb testing.TB, content string) Store {
+func scratchStore(tb testing.TB, text string) Store {
 	tb.Helper()
 	dir := tb.TempDir()
 	s := Store{Paths: []string{filepath.Join(dir, "config")}, BackupDir: filepath.Join(dir, "backups")}
-	if err := os.WriteFile(s.Paths[0], []byte(content), 0o600); err != nil {
+	if err := os.WriteFile(s.Paths[0], []byte(text), 0o600); err != nil {
 		tb.Fatal(err)
 	}
 	return s
 }
 
-func content(tb testing.TB, s Store) string {
+func stored(tb testing.TB, s Store) string {
 	tb.Helper()
 	data, err := os.ReadFile(s.Paths[0])
 	if err != nil {
@@ -92,14 +92,14 @@ func TestUpdateKeepsTheFilesShape(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := scratchStore(t, c.in)
 			update(t, s, c.edit)
-			if got := content(t, s); got != c.want {
+			if got := stored(t, s); got != c.want {
 				t.Errorf("got:\n%s\nwant:\n%s", got, c.want)
 			}
-			if name == "JSON" && !json.Valid([]byte(content(t, s))) {
+			if name == "JSON" && !json.Valid([]byte(stored(t, s))) {
 				t.Error("no longer JSON")
 			}
-			if _, err := s.Undo(t.Context()); err != nil || content(t, s) != c.in {
-				t.Errorf("undo: %v, got:\n%s", err, content(t, s))
+			if _, err := s.Undo(t.Context()); err != nil || stored(t, s) != c.in {
+				t.Errorf("undo: %v, got:\n%s", err, stored(t, s))
 			}
 		})
 	}
@@ -116,22 +116,22 @@ func TestBackupsAreBounded(t *testing.T) {
 			break
 		}
 	}
-	if undone != maxBackups || !strings.Contains(content(t, s), "current-context: xxx\n") {
-		t.Errorf("%d changes were undone, to:\n%s", undone, content(t, s))
+	if undone != maxBackups || !strings.Contains(stored(t, s), "current-context: xxx\n") {
+		t.Errorf("%d changes were undone, to:\n%s", undone, stored(t, s))
 	}
 }
 
 func TestUndoRevertsOneUpdateAtMost(t *testing.T) {
 	s := scratchStore(t, "users: []\n")
 	update(t, s, addUser)
-	first := content(t, s)
+	first := stored(t, s)
 	update(t, s, func(c *api.Config) { c.CurrentContext = "x" })
 	if err := os.WriteFile(s.Paths[0], []byte(first), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	for _, want := range []string{first, "users: []\n"} {
-		if _, err := s.Undo(t.Context()); err != nil || content(t, s) != want {
-			t.Errorf("%v, got:\n%s", err, content(t, s))
+		if _, err := s.Undo(t.Context()); err != nil || stored(t, s) != want {
+			t.Errorf("%v, got:\n%s", err, stored(t, s))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"bytes"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -118,17 +119,39 @@ func (files fileList) refresh() (changed bool, err error) {
 		if f.info != nil && !f.info.Mode().IsRegular() {
 			continue // a pipe can be read only once
 		}
+		if f.isCurrent() {
+			continue
+		}
 		now, err := readFile(f.path)
 		if err != nil {
 			return false, err
 		}
-		if now.real == f.real && (now.info == nil) == (f.info == nil) && bytes.Equal(now.data, f.data) {
-			f.info = now.info
-			continue
-		}
 		*f, changed = *now, true
 	}
 	return changed, nil
+}
+
+// isCurrent reports whether the file on disk is as it was read. It compares
+// bytes, since a write in place may change neither size nor time.
+func (f *file) isCurrent() bool {
+	disk, err := os.Open(f.path)
+	if err != nil {
+		return f.info == nil && errors.Is(err, fs.ErrNotExist)
+	}
+	defer disk.Close()
+	info, err := disk.Stat()
+	if err != nil || f.info == nil || realPath(f.path) != f.real {
+		return false
+	}
+	f.info = info
+	rest, buffer := f.data, make([]byte, min(len(f.data)+1, 64<<10))
+	for {
+		n, err := disk.Read(buffer)
+		var same bool
+		if rest, same = bytes.CutPrefix(rest, buffer[:n]); !same || err != nil {
+			return same && len(rest) == 0 && errors.Is(err, io.EOF)
+		}
+	}
 }
 
 // target is the file of [Store.Target].

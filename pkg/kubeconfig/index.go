@@ -38,14 +38,15 @@ func newIndex(text []byte) (*index, bool) {
 	}
 
 	var section string
+	var entries *list
 	l := newLexer(text)
 	for t, ok := l.next(); ok; t, ok = l.next() {
 		switch {
 		case t.depth == 1:
 			section = string(t.key)
-			ok = x.addKey(section, t)
-		case x.lists[section] != nil:
-			ok = x.lists[section].add(text, t)
+			ok, entries = x.addKey(section, *t), x.lists[section]
+		case entries != nil:
+			ok = entries.add(text, t)
 		default:
 			ok = !slices.Contains([]string{currentKey, "kind", "apiVersion"}, section)
 		}
@@ -83,7 +84,7 @@ func (x *index) addKey(key string, t token) (ok bool) {
 // entryDepth is that of an entry's own keys: the top mapping, the list, the entry.
 const entryDepth = 3
 
-func (s *list) add(text []byte, t token) bool {
+func (s *list) add(text []byte, t *token) bool {
 	if t.depth == entryDepth && t.dash >= 0 && t.key != nil {
 		s.dash = t.dash
 		s.entries = append(s.entries, entry{span: t.span})
@@ -96,7 +97,7 @@ func (s *list) add(text []byte, t token) bool {
 	if t.depth > entryDepth || string(t.key) != "name" {
 		return true
 	}
-	name, ok := stringOf(text, t)
+	name, ok := stringOf(text, *t)
 	if !ok || name == "" || e.name != "" {
 		return false
 	}

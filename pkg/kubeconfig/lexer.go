@@ -2,6 +2,7 @@ package kubeconfig
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode/utf8"
 )
 
@@ -17,6 +18,9 @@ type lexer struct {
 	opener int
 	// doubt is set when the text is outside what the lexer knows, or broken.
 	doubt bool
+	// hasTabs says that tokens must be searched for them.
+	hasTabs bool
+	token   token
 }
 
 type collection struct {
@@ -43,7 +47,7 @@ type token struct {
 	simple bool
 }
 
-func newLexer(text []byte) *lexer { return &lexer{text: text, opener: 0} }
+func newLexer(text []byte) *lexer { return &lexer{text: text, hasTabs: bytes.IndexByte(text, '\t') >= 0} }
 
 // line returns the line at offset i without its ending, and the next's offset.
 func (l *lexer) line(i int) (line []byte, next int) {
@@ -51,7 +55,10 @@ func (l *lexer) line(i int) (line []byte, next int) {
 	if n := bytes.IndexByte(line, '\n'); n >= 0 {
 		line, next = line[:n], i+n+1
 	}
-	return bytes.TrimSuffix(line, []byte("\r")), next
+	if n := len(line) - 1; n >= 0 && line[n] == '\r' {
+		line = line[:n]
+	}
+	return line, next
 }
 
 func indentOf(line []byte) int {
@@ -62,11 +69,13 @@ func indentOf(line []byte) int {
 	return n
 }
 
-// next returns false at the end of the text, and when in doubt.
-func (l *lexer) next() (token, bool) {
+// next returns a token that lasts until the next call, or false at the end of
+// the text and when in doubt.
+func (l *lexer) next() (*token, bool) {
 	for !l.doubt && l.at < len(l.text) {
 		line, next := l.line(l.at)
-		t := token{span: span{l.at, next}, dash: -1, column: indentOf(line)}
+		t := &l.token
+		*t = token{span: span{l.at, next}, dash: -1, column: indentOf(line)}
 		if t.column == len(line) || line[t.column] == '#' {
 			l.at = next
 			continue
@@ -75,15 +84,15 @@ func (l *lexer) next() (token, bool) {
 			l.at, l.opener = next, -1
 			continue
 		}
-		l.doubt = !l.read(&t, line) || !l.nest(&t) || bytes.IndexByte(l.text[t.start:t.value.end], '\t') >= 0
+		l.doubt = !l.read(t, line) || !l.nest(t) || l.hasTabs && bytes.IndexByte(l.text[t.start:t.value.end], '\t') >= 0
 		l.at = t.end
 		return t, !l.doubt
 	}
-	return token{}, false
+	return nil, false
 }
 
 func (l *lexer) read(t *token, line []byte) bool {
-	if bytes.HasPrefix(line[t.column:], []byte("- ")) {
+	if line[t.column] == '-' && t.column+1 < len(line) && line[t.column+1] == ' ' {
 		t.dash = t.column
 		t.column += 1 + indentOf(line[t.dash+1:])
 	}
@@ -152,7 +161,14 @@ func (l *lexer) nest(t *token) bool {
 // isOrdinary reports whether text has only characters that YAML allows, and no
 // line break but LF and CRLF.
 func isOrdinary(text []byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for i := 0; i < len(text); i++ {
+		// Eight bytes at a time, while none is below a space or above a tilde.
+		for ; i+8 < len(text); i += 8 {
+			if w := binary.LittleEndian.Uint64(text[i:]); (w|(w-ones*' ')|(w+ones))&highs != 0 {
+				break
+			}
+		}
 		switch c := text[i]; {
 		case c-' ' < 0x7f-' ', c == '\n', c == '\t':
 		case c == '\r':

@@ -63,7 +63,7 @@ func TestKubectlsChangeUnderItsLockIsKept(t *testing.T) {
 			}
 		})
 		update(t, s, addUser)
-		if got := content(t, s); !strings.HasPrefix(got, "users:\n- name: theirs\n- name: new\n") {
+		if got := stored(t, s); !strings.HasPrefix(got, "users:\n- name: theirs\n- name: new\n") {
 			t.Errorf("got:\n%s", got)
 		}
 	})
@@ -84,8 +84,8 @@ func TestLivingHolderIsNeverBroken(t *testing.T) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		if _, err = s.Update(ctx, "", edit); !errors.Is(err, context.DeadlineExceeded) || content(t, s) != "" {
-			t.Errorf("got %v, and %q", err, content(t, s))
+		if _, err = s.Update(ctx, "", edit); !errors.Is(err, context.DeadlineExceeded) || stored(t, s) != "" {
+			t.Errorf("got %v, and %q", err, stored(t, s))
 		}
 	})
 }

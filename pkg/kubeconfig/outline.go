@@ -126,7 +126,7 @@ func (x *index) summary(name, extension string) (Summary, bool) {
 			if first := x.text[t.value.start]; t.depth < labelDepth && (first == '{' || first == '[') {
 				return Summary{}, false
 			}
-			value, _ = stringOf(x.text, t)
+			value, _ = stringOf(x.text, *t)
 		}
 		switch key, inExtensions := path[t.depth], path[fieldDepth] == "extensions"; {
 		case path[entryDepth] != "context":
@@ -171,8 +171,8 @@ func (s Store) Switch(ctx context.Context, choose func(*Outline) (string, error)
 		f, e := files.target(), edits{current: &name}
 		if x := o.indexes[f]; x != nil {
 			_, encode := decode(f.data)
-			next, err := x.splice(e)
-			return []revision{{f, encode(next)}}, err
+			pieces, err := x.splice(e)
+			return []revision{{f, encode(pieces...)}}, err
 		}
 		r, err := f.apply(e, nil)
 		return []revision{r}, err

@@ -184,7 +184,7 @@ func TestEditsMeanWhatWasIntendedAndSpareForeignBytes(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%v in:\n%s", err, f.data)
 		}
-		got := append(revisions, revision{f, f.data})[0].next
+		got := append(revisions, revision{f, content{f.data}})[0].next.bytes()
 		if written(t, load(t, got)) != written(t, want) {
 			t.Fatalf("from:\n%s\ngot:\n%s\nwant:\n%s", f.data, got, written(t, want))
 		}

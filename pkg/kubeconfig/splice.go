@@ -31,15 +31,16 @@ type cut struct {
 func splice(text []byte, e edits) ([]byte, error) {
 	x, ok := newIndex(text)
 	if ok && len(x.top) == 0 {
-		x, ok = newIndex((&splicer{index: x, tail: []byte(skeleton)}).result())
+		x, ok = newIndex((&splicer{index: x, tail: []byte(skeleton)}).result().bytes())
 	}
 	if !ok {
 		return nil, errShape
 	}
-	return x.splice(e)
+	pieces, err := x.splice(e)
+	return pieces.bytes(), err
 }
 
-func (x *index) splice(e edits) ([]byte, error) {
+func (x *index) splice(e edits) (content, error) {
 	s := &splicer{index: x}
 	for _, section := range sections() {
 		if err := s.editList(section.key(), e.in(section.key())); err != nil {
@@ -146,17 +147,24 @@ func (s *list) render(items []*yaml.Node) ([]byte, error) {
 	return out, nil
 }
 
-func (s *splicer) result() []byte {
-	end := len(s.text)
-	slices.SortStableFunc(s.cuts, func(a, b cut) int { return cmp.Compare(a.start, b.start) })
-	out, at := make([]byte, 0, end+len(s.tail)+1024), 0
-	for _, c := range append(s.cuts, cut{span{end, end}, s.tail}) {
-		out = append(out, s.text[at:c.start]...)
-		// Whole lines cannot follow a last line that lacks its ending.
-		if c.start == end && bytes.HasSuffix(c.text, []byte("\n")) && len(out) > 0 && out[len(out)-1] != '\n' {
-			out = append(out, withNewlinesOf(s.text, []byte("\n"))...)
+func (s *splicer) result() content {
+	var out content
+	ended := true
+	add := func(piece []byte) {
+		if len(piece) > 0 {
+			out, ended = append(out, piece), piece[len(piece)-1] == '\n'
 		}
-		out, at = append(out, withNewlinesOf(s.text, c.text)...), c.end
+	}
+	slices.SortStableFunc(s.cuts, func(a, b cut) int { return cmp.Compare(a.start, b.start) })
+	at, end := 0, len(s.text)
+	for _, c := range append(s.cuts, cut{span{end, end}, s.tail}) {
+		add(s.text[at:c.start])
+		// Whole lines cannot follow a last line that lacks its ending.
+		if c.start == end && !ended && bytes.HasSuffix(c.text, []byte("\n")) {
+			add(withNewlinesOf(s.text, []byte("\n")))
+		}
+		add(withNewlinesOf(s.text, c.text))
+		at = c.end
 	}
 	return out
 }

@@ -102,9 +102,9 @@ func (u *undoing) plan() (revisions []revision, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if !bytes.Equal(r.next, f.data) {
+		if next := r.next.bytes(); !bytes.Equal(next, f.data) {
 			revisions, u.Files = append(revisions, r), append(u.Files, f.path)
-			result[i] = &file{path: f.path, data: r.next}
+			result[i] = &file{path: f.path, data: next}
 		}
 	}
 	u.After, err = result.merge()
@@ -124,7 +124,7 @@ func (u *undoing) revert(f *file) (revision, error) {
 		return revision{}, shelf.damaged(u.id, err)
 	}
 	if bytes.Equal(f.data, b.after) {
-		return revision{f, b.before}, nil
+		return revision{f, content{b.before}}, nil
 	}
 
 	want, err := u.threeWay(f.parsed, before, after)
@@ -133,7 +133,7 @@ func (u *undoing) revert(f *file) (revision, error) {
 	}
 	e, err := diff(f.parsed, want)
 	if err != nil || e.isEmpty() {
-		return revision{f, f.data}, err
+		return revision{f, content{f.data}}, err
 	}
 	return f.apply(e, want)
 }

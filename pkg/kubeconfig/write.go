@@ -100,12 +100,17 @@ func (r revision) writeDraft() (owned bool, err error) {
 
 // writeSynced creates a file that only its owner can read, lets finish adjust
 // it, and returns once it is on disk.
-func writeSynced(path string, data []byte, finish func(*os.File) error) error {
+func writeSynced(path string, data content, finish func(*os.File) error) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil && finish != nil {
+	for _, piece := range data {
+		if err == nil {
+			_, err = f.Write(piece)
+		}
+	}
+	if err == nil && finish != nil {
 		err = finish(f)
 	}
 	if err == nil {
@@ -140,15 +145,16 @@ func (r revision) overwrite() error {
 		return err
 	}
 	defer f.Close()
-	old := min(len(r.data), len(r.next))
-	if _, err := f.WriteAt(r.next[old:], int64(old)); err != nil {
+	next := r.next.bytes()
+	old := min(len(r.data), len(next))
+	if _, err := f.WriteAt(next[old:], int64(old)); err != nil {
 		_ = f.Truncate(int64(len(r.data)))
 		return err
 	}
-	if _, err := f.WriteAt(r.next[:old], 0); err != nil {
+	if _, err := f.WriteAt(next[:old], 0); err != nil {
 		return err
 	}
-	if err := f.Truncate(int64(len(r.next))); err != nil {
+	if err := f.Truncate(int64(len(next))); err != nil {
 		return err
 	}
 	return f.Sync()
