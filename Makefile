@@ -33,7 +33,7 @@ lint:
 
 # RUN=pattern chooses tests.
 e2e: build
-	hack/install-tools "$(TOOLS)" kubernetes terraform aws moto gke krew powershell
+	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws moto gke krew powershell
 	$(MAKE) dist DIST=bin/e2e/v0.0.1 VERSION=v0.0.1
 	$(MAKE) dist DIST=bin/e2e/v0.0.2 VERSION=v0.0.2
 	$(E2E) -v -run '$(RUN)' ./e2e

@@ -23,6 +23,8 @@ type apiServer struct {
 	port   int
 	ca     identity
 	client *http.Client
+	// users has the names that its webhook has been asked about.
+	users sync.Map
 }
 
 var servers = sync.OnceValues(func() (alpha, beta *apiServer) {
@@ -58,7 +60,8 @@ func startAPIServer(name, region string, port int, etcd string) *apiServer {
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none",
 		"--tls-cert-file="+file("cert.pem", serving.certPEM()), "--tls-private-key-file="+key, "--client-ca-file="+file("ca.pem", s.ca.certPEM()),
 		"--service-account-issuer=https://"+name, "--service-account-key-file="+key, "--service-account-signing-key-file="+key,
-		"--authorization-mode=RBAC", "--authentication-token-webhook-config-file="+webhook, "--authentication-token-webhook-version=v1")
+		"--authorization-mode=RBAC", "--authentication-token-webhook-config-file="+webhook, "--authentication-token-webhook-version=v1",
+		"--authentication-token-webhook-cache-ttl=0")
 	return s
 }
 

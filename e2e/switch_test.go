@@ -5,7 +5,6 @@ package e2e
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -87,15 +86,4 @@ func TestExecPointsTerraformAtTheContext(t *testing.T) {
 	writeFile(filepath.Join(u.home, "main.tf"), configMap("through-exec", "kubernetes"))
 	u.run("terraform init && kubectl tfctx exec beta --terraform -- terraform apply -auto-approve")
 	u.wantOnlyIn(beta, "through-exec")
-}
-
-// configMap is the HCL for a ConfigMap that a provider makes.
-func configMap(name, provider string) string {
-	return `resource "kubernetes_config_map_v1" "` + strings.ReplaceAll(provider, ".", "_") + `" {
-  provider = ` + provider + `
-  metadata {
-    name = "` + name + `"
-  }
-}
-`
 }

@@ -5,11 +5,13 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -47,15 +49,33 @@ func newUser(t *testing.T) user {
 		must(os.Symlink(path, filepath.Join(bin, filepath.Base(path))))
 	}
 	writeFile(filepath.Join(home, ".aws", "credentials"), "[ops]\naws_access_key_id = OPS\naws_secret_access_key = "+awsSecret("OPS")+"\n")
-	mirror := filepath.Join(os.Getenv(toolsVar), "terraform", "plugins")
 	return user{T: t, home: home, dir: home, env: []string{
 		"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "LANG=C.UTF-8", "HISTFILE=",
 		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",
 		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
-		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), "provider_installation {\n  filesystem_mirror {\n    path = \""+mirror+"\"\n  }\n}\n"),
+		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), "provider_installation {\n  filesystem_mirror {\n    path = \""+mirror()+"\"\n  }\n}\n"),
 	}}
 }
+
+// mirror offers each provider under Terraform's address and OpenTofu's.
+var mirror = sync.OnceValue(func() string {
+	for _, release := range got(filepath.Glob(filepath.Join(os.Getenv(toolsVar), "*", "plugins", "*", "*", "*", "*", "*_*"))) {
+		parts := strings.Split(release, "/")
+		name, rest := parts[len(parts)-3], filepath.Join(parts[len(parts)-3:]...)
+		owner := "hashicorp"
+		if name == "kubectl" {
+			owner = "alekc" // conda-forge files it under hashicorp
+		}
+		for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+			for _, file := range got(filepath.Glob(release + "/*")) {
+				link := filepath.Join(shared("mirror"), registry, owner, rest, filepath.Base(file))
+				must(errors.Join(os.MkdirAll(filepath.Dir(link), 0o700), os.Symlink(file, link)))
+			}
+		}
+	}
+	return shared("mirror")
+})
 
 func (u user) with(env ...string) user {
 	u.env = slices.Concat(u.env, env)

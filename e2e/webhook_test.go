@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"testing"
 )
 
 func awsSecret(keyID string) string { return "secret-of-" + keyID }
@@ -24,8 +25,21 @@ func (s *apiServer) reviewToken(w http.ResponseWriter, r *http.Request) {
 	if keyID, ok := s.verifyEKSToken(review.Spec.Token); ok {
 		name = "aws-" + keyID
 	}
+	s.users.Store(name, true)
 	fmt.Fprintf(w, `{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview",
 		"status": {"authenticated": %t, "user": {"username": %q, "groups": ["system:masters"]}}}`, name != "", name)
+}
+
+// wantOnlyUser checks who has logged in by token since s.users was cleared.
+func (s *apiServer) wantOnlyUser(t *testing.T, want string) {
+	t.Helper()
+	var seen []string
+	for name := range s.users.Range {
+		seen = append(seen, fmt.Sprint(name))
+	}
+	if len(seen) != 1 || seen[0] != want {
+		t.Fatalf("%s saw %q, want %s alone", s.name, seen, want)
+	}
 }
 
 // verifyEKSToken signs the token's request again, for this cluster's name and
@@ -35,14 +49,16 @@ func (s *apiServer) verifyEKSToken(token string) (keyID string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	query := got(url.Parse(string(got(base64.RawURLEncoding.DecodeString(encoded))))).Query()
+	// The host is moto's where that stands for STS, so the region is checked in the scope.
+	signed := got(url.Parse(string(got(base64.RawURLEncoding.DecodeString(encoded)))))
+	query := signed.Query()
 	signature, date := query.Get("X-Amz-Signature"), query.Get("X-Amz-Date")
 	query.Del("X-Amz-Signature")
 	keyID, _, _ = strings.Cut(query.Get("X-Amz-Credential"), "/")
 
 	digest := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 	request := strings.Join([]string{
-		"GET", "/", query.Encode(), "host:sts." + s.region + ".amazonaws.com", "x-k8s-aws-id:" + s.name, "", "host;x-k8s-aws-id", digest(""),
+		"GET", "/", query.Encode(), "host:" + signed.Host, "x-k8s-aws-id:" + s.name, "", "host;x-k8s-aws-id", digest(""),
 	}, "\n")
 	scope := []string{date[:len("20060102")], s.region, "sts", "aws4_request"}
 	key := []byte("AWS4" + awsSecret(keyID))

@@ -61,8 +61,8 @@ func readBlock(dir string) settings {
 		{Type: "state_store", LabelNames: []string{"type"}},
 		{Type: "cloud"},
 	}}
-	for _, terraform := range tfconfig.TerraformBlocks(dir) {
-		content, _, _ := terraform.PartialContent(schema)
+	for _, terraform := range tfconfig.Blocks(dir, "terraform") {
+		content, _, _ := terraform.Body.PartialContent(schema)
 		for _, block := range content.Blocks {
 			s = settings{Type: block.Type}
 			if len(block.Labels) > 0 {

@@ -82,7 +82,7 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kubectl-tfctx",
 		Short: "Keep kubectl and Terraform pointed at the same clusters",
-		Long:  "Writes a named kubeconfig context for each cluster in your Terraform state, and\nswitches between contexts.",
+		Long:  "Writes a named kubeconfig context for each cluster in your Terraform state,\nswitches between contexts, and prints the provider blocks that match them.",
 		Example: examples(
 			"After terraform apply: write the contexts", "sync",
 			"See them, and switch", "list", "", "use prod",
@@ -102,7 +102,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
 	root.AddCommand(
 		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
-		a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
+		a.hclCommand(), a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
 	)
 	completeNothingElse(root)
 	return root

@@ -88,3 +88,17 @@ func completeNothingElse(cmd *cobra.Command) {
 func completeFiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	return nil, cobra.ShellCompDirectiveDefault
 }
+
+// completeList completes the last of some comma-separated words.
+func completeList(words []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		done := typed[:strings.LastIndex(typed, ",")+1]
+		var offers []cobra.Completion
+		for _, word := range words {
+			if !slices.Contains(strings.Split(done, ","), word) {
+				offers = append(offers, done+word)
+			}
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}
+}

@@ -52,3 +52,12 @@ func LooksTyped(s string) bool {
 	// Decimals, exponents, base 60 and timestamps.
 	return strings.Trim(s, "0123456789+-._:eEtTZ ") == ""
 }
+
+// Strings returns words of a named type as plain strings.
+func Strings[S ~string](words []S) []string {
+	out := make([]string, len(words))
+	for i, word := range words {
+		out[i] = string(word)
+	}
+	return out
+}

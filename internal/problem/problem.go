@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 )
 
 // Error is a cause together with its remedy. The two stay apart so that the
@@ -61,7 +63,7 @@ func OS(err error) error {
 }
 
 // Choices lists alternatives for a message: "a, b or c".
-func Choices(words []string) string { return list(words, " or ") }
+func Choices[S ~string](words []S) string { return list(plain.Strings(words), " or ") }
 
 // All lists things for a message: "a, b and c". A long list ends in a count.
 func All(words []string) string {

@@ -2,6 +2,7 @@
 package tfconfig
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -56,13 +57,13 @@ func files(dir string) []string {
 // IsModule reports whether dir holds Terraform code.
 func IsModule(dir string) bool { return len(files(dir)) > 0 }
 
-// TerraformBlocks returns the bodies of a module's terraform blocks. A file
-// that is being edited gives whatever of it can be parsed.
-func TerraformBlocks(dir string) []hcl.Body {
-	var bodies []hcl.Body
+// Blocks returns a module's top-level blocks of one type, which has the given
+// labels. A file that is being edited gives whatever of it can be parsed.
+func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
+	var blocks hcl.Blocks
 	for _, path := range files(dir) {
 		text, err := ReadText(path)
-		if err != nil || !strings.Contains(string(text), "terraform") {
+		if err != nil || !bytes.Contains(text, []byte(blockType)) {
 			continue
 		}
 		var file *hcl.File
@@ -71,12 +72,28 @@ func TerraformBlocks(dir string) []hcl.Body {
 		} else {
 			file, _ = hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 		}
-		content, _, _ := file.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "terraform"}}})
-		for _, block := range content.Blocks {
-			bodies = append(bodies, block.Body)
-		}
+		blocks = append(blocks, blocksIn(file.Body, blockType, labels...)...)
 	}
-	return bodies
+	return blocks
+}
+
+func blocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
+	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
+	return content.Blocks
+}
+
+// Declares reports whether a module has the resource, data source or module
+// call that an address starts with.
+func Declares(dir, address string) bool {
+	address, _, _ = strings.Cut(address, "[")
+	blockType, labels := "resource", strings.Split(address, ".")
+	switch labels[0] {
+	case "data":
+		blockType, labels = "data", labels[1:]
+	case "module":
+		blockType, labels = "module", labels[1:min(len(labels), 2)]
+	}
+	return slices.ContainsFunc(Blocks(dir, blockType, labels...), func(b *hcl.Block) bool { return slices.Equal(b.Labels, labels) })
 }
 
 // Literal returns an argument if it is a string that needs no evaluation.

@@ -47,7 +47,9 @@ type token struct {
 	simple bool
 }
 
-func newLexer(text []byte) *lexer { return &lexer{text: text, hasTabs: bytes.IndexByte(text, '\t') >= 0} }
+func newLexer(text []byte) *lexer {
+	return &lexer{text: text, hasTabs: bytes.IndexByte(text, '\t') >= 0}
+}
 
 // line returns the line at offset i without its ending, and the next's offset.
 func (l *lexer) line(i int) (line []byte, next int) {
