@@ -70,7 +70,8 @@ func aksCluster(id, name string) string {
 	return fmt.Sprintf(`{"id": %q, "name": %q, "location": "westeurope", "identity": {"type": "SystemAssigned"},
 		"properties": {"provisioningState": "Succeeded", "dnsPrefix": %[2]q, "fqdn": "localhost", "enableRBAC": true, "aadProfile": %s,
 			"nodeResourceGroup": "nodes", "networkProfile": {"networkPlugin": "azure", "loadBalancerSku": "standard"},
-			"agentPoolProfiles": [{"name": "default", "mode": "System", "count": 1, "vmSize": "Standard_D2_v2", "type": "VirtualMachineScaleSets"}]}}`,
+			"agentPoolProfiles": [{"name": "default", "mode": "System", "count": 1, "vmSize": "Standard_D2_v2", "type": "VirtualMachineScaleSets",
+				"osType": "Linux", "orchestratorVersion": "1.34", "upgradeSettings": {}}]}}`,
 		id, name, entra)
 }
 

@@ -25,7 +25,9 @@ var googleEnv = sync.OnceValue(func() []string {
 			fmt.Fprint(w, `{"name": "operation", "status": "DONE"}`)
 		case strings.HasSuffix(r.URL.Path, "/clusters/beta"):
 			fmt.Fprintf(w, `{"name": "beta", "location": "europe-west1", "status": "RUNNING", "initialNodeCount": 1,
-				"endpoint": %q, "masterAuth": {"clusterCaCertificate": %q}, "networkConfig": {}, "legacyAbac": {}, "shieldedNodes": {"enabled": true},
+				"endpoint": %q, "masterAuth": {"clusterCaCertificate": %q},
+				"resourceLabels": {"goog-terraform-provisioned": "true"}, "networkConfig": {"network": "projects/acme/global/networks/default"},
+				"legacyAbac": {}, "shieldedNodes": {"enabled": true},
 				"controlPlaneEndpointsConfig": {"dnsEndpointConfig": {}, "ipEndpointsConfig": {"enabled": true, "enablePublicEndpoint": true}}}`,
 				beta.address(), fixture.Base64(beta.ca.certPEM()))
 		default:

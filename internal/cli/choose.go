@@ -128,7 +128,7 @@ func (a *app) choose(store kubeconfig.Store, outline *kubeconfig.Outline, args [
 	case isPath(args[0]) && canAsk:
 		return a.pick(store, names)
 	default:
-		return "", problem.New("%q stands for %d contexts: %s", args[0], len(names), problem.All(names)).Try("name one of them")
+		return "", ambiguous(args[0], names)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -52,7 +53,8 @@ type app struct {
 
 // Run runs one command line, program name first, and returns its exit code.
 func Run(args []string, streams Streams, version string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A background job ignores Ctrl-C, and so must the programs that it starts.
+	ctx, stop := signal.NotifyContext(context.Background(), slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGTERM}, signal.Ignored)...)
 	defer stop()
 
 	a := &app{Streams: streams, args: args[1:], version: version}

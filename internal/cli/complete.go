@@ -12,6 +12,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 // completeContexts offers contexts' names, or directories for a path. It reads
@@ -48,6 +49,10 @@ func inert(name string) bool {
 
 func description(s kubeconfig.Summary, current bool) string {
 	words := []string{mark.Unguard(s.Labels["platform"]), mark.Unguard(s.Labels["region"]), mark.Unguard(s.Labels["account"])}
+	if s.Labels["id"] == "" {
+		id, _ := platform.IdentifyEntry(s.Cluster)
+		words = []string{string(id.Platform), id.Region, id.Account}
+	}
 	text := cmp.Or(strings.Join(strings.Fields(strings.Join(words, " ")), " "), s.Cluster, "no cluster")
 	if s.Namespace != "" {
 		text += ", namespace " + s.Namespace

@@ -5,18 +5,16 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os/exec"
 	"slices"
 	"sync"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfctx/kubectl-tfctx/internal/glob"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
 func (a *app) execCommand() *cobra.Command {
@@ -68,38 +66,12 @@ any run failed.`,
 	return cmd
 }
 
-// selectContexts expands names, paths and globs. many says that they could
-// have meant several contexts, so that the form of the output does not depend
-// on how many there happen to be.
-func selectContexts(store kubeconfig.Store, words []string) (names []string, many bool, err error) {
-	outline, err := store.Outline()
-	if err != nil {
-		return nil, false, err
-	}
-	many = len(words) > 1
-	for _, word := range words {
-		var found []string
-		if outline.Has(word) || !glob.IsPattern(word) {
-			if found, err = meanings(store, outline, word, false); err == nil && len(found) > 1 {
-				err = problem.New("%q stands for %d contexts: %s", word, len(found), problem.All(found)).Try("name the ones that you mean")
-			}
-		} else {
-			many, found = true, slices.DeleteFunc(outline.Names(), func(name string) bool { return !glob.Match(word, name) })
-			if len(found) == 0 {
-				err = problem.New("no context matches %q", word).Run("kubectl tfctx list")
-			}
-		}
-		if err != nil {
-			return nil, false, err
-		}
-		names = append(names, found...)
-	}
-	slices.Sort(names)
-	return slices.Compact(names), many, nil
-}
-
 // fanOut runs the command on each context, a few at a time, and sums up.
 func (a *app) fanOut(ctx context.Context, l *launcher, names []string, parallel int) error {
+	if in, err := a.In.Stat(); err == nil && (in.Mode()&fs.ModeNamedPipe != 0 || in.Mode().IsRegular() && in.Size() > 0) {
+		a.complain("warning", problem.New("standard input is not passed to a command that runs on several contexts").
+			Try("give the command a file; </dev/null silences this"))
+	}
 	width := 0
 	for _, name := range names {
 		width = max(width, utf8.RuneCountInString(name))
@@ -116,10 +88,7 @@ func (a *app) fanOut(ctx context.Context, l *launcher, names []string, parallel 
 			stdout, stderr := &prefixer{to: a.Out, lock: &output, prefix: prefix}, &prefixer{to: a.Err, lock: &output, prefix: prefix}
 			defer stdout.flush()
 			defer stderr.flush()
-			code, err := l.run(ctx, name, func(cmd *exec.Cmd) {
-				// A daemon that the command leaves behind would hold the pipes for ever.
-				cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, 2*time.Second
-			})
+			code, err := l.run(ctx, name, func(cmd *exec.Cmd) { cmd.Stdout, cmd.Stderr = stdout, stderr })
 			if failures[i] = err; err == nil && code != 0 {
 				failures[i] = exit(code)
 			}

@@ -86,23 +86,10 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	if info, err := os.Stat(f.dir); err != nil || !info.IsDir() {
 		return problem.New("%s is not a directory", f.dir).Try("name the Terraform directory that the code is for")
 	}
-	store := a.lasting()
-	config, err := store.Load()
-	if err != nil {
-		return err
-	}
 	if f.all {
 		words = []string{"*"}
 	}
-	names := []string{config.CurrentContext}
-	if k, ok := a.pinned(); ok {
-		names[0] = k.Context
-	}
-	if len(words) > 0 {
-		names, _, err = selectContexts(store, words)
-	} else {
-		err = checkCurrent(names[0], config.Contexts[names[0]] != nil)
-	}
+	config, names, many, err := a.contextsOrCurrent(words)
 	if err != nil {
 		return err
 	}
@@ -110,7 +97,7 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 		return usage("--alias names one context's blocks, and there are %d contexts", len(names))
 	}
 
-	finder := target.NewFinder(ctx, config, store.Paths, f.dir, home())
+	finder := target.NewFinder(ctx, config, a.lasting().Paths, f.dir, home())
 	var targets []snippet.Target
 	var refusals []error
 	for _, name := range names {
@@ -122,10 +109,13 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 		for _, doubt := range doubts {
 			a.complain("warning", doubt)
 		}
+		if f.outputs && t.OwnerAddress != t.Address {
+			a.statusf("the outputs for %q belong in the stack that has %s", name, t.OwnerAddress)
+		}
 		targets = append(targets, t)
 	}
-	// However many are left out, none of several may become the default provider.
-	f.Aliased = len(names) > 1
+	// However few match or can be served, none of a glob's may become the default provider.
+	f.Aliased = many
 	code, err := a.writeHCL(targets, f)
 	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // the list itself is wanted
 		refusals = append(refusals, joined.Unwrap()...)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -16,7 +17,7 @@ func (a *app) listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list",
 		Aliases: []string{"ls"},
-		Short:   "List every context, with the cloud, region and source of ours",
+		Short:   "List every context, with its cloud, region and source",
 		Example: examples("All contexts; * is the current one", "list", "With accounts, servers and resource addresses", "list -o wide"),
 		Args:    arguments(0, 0, "no argument"),
 		RunE:    func(*cobra.Command, []string) error { return a.list(format) },
@@ -105,6 +106,9 @@ func describe(config *api.Config, name string) contextJSON {
 	if m, status := mark.Read(entry.Extensions); status == mark.Ours {
 		c.Managed, c.Stale, c.Sources, c.best = true, m.Stale(), m.Claims, m.Best()
 		c.identityJSON = newIdentityJSON(m.ID, m.Identity())
+	} else {
+		known := platform.Identify(config, name)
+		c.identityJSON = newIdentityJSON(known.ID(), known.Identity)
 	}
 	return c
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
@@ -11,7 +12,12 @@ import (
 
 // store is the kubeconfig that kubectl would use.
 func (a *app) store() kubeconfig.Store {
-	return a.storeOf(kubeconfig.Paths(a.kubeconfig, os.Getenv("KUBECONFIG"), home()))
+	flag := a.kubeconfig
+	// A shell expands no ~ in --kubeconfig=~/x, nor in a line that is being completed.
+	if rest, ok := strings.CutPrefix(flag, "~/"); ok {
+		flag = filepath.Join(home(), rest)
+	}
+	return a.storeOf(kubeconfig.Paths(flag, os.Getenv("KUBECONFIG"), home()))
 }
 
 // pinned returns the private kubeconfig of the enclosing shell or exec, if that

@@ -69,7 +69,7 @@ func (r *Runner) relay(s os.Signal) {
 }
 
 func ends(s syscall.Signal) bool {
-	return s == syscall.SIGINT || s == syscall.SIGTERM || s == syscall.SIGHUP || s == syscall.SIGQUIT
+	return s == syscall.SIGINT || s == syscall.SIGTERM || s == syscall.SIGHUP || s == syscall.SIGQUIT || s == syscall.SIGPIPE
 }
 
 // Run runs a program and returns its exit code. An error means that it did not start.

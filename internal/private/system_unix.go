@@ -14,7 +14,7 @@ import (
 func Shell() string { return cmp.Or(os.Getenv("SHELL"), "/bin/sh") }
 
 func relayed() []os.Signal {
-	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2}
+	return []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGPIPE}
 }
 
 // fromTerminal reports whether s is one that a key sends to the whole

@@ -49,6 +49,9 @@ func (f Finder) Find(name string, usesAddress bool) (t snippet.Target, doubts []
 	}
 	entry := one.Contexts[name]
 	t = snippet.Target{Context: name, Cluster: one.Clusters[entry.Cluster], User: one.AuthInfos[entry.AuthInfo]}
+	if entry.AuthInfo != "" && t.User == nil {
+		return t, nil, problem.New("the user %q of context %q is not in the kubeconfig", entry.AuthInfo, name).Try("check that KUBECONFIG lists all its files")
+	}
 	t.Files = f.files(t, entry)
 	if err := inlineCA(t.Cluster); err != nil {
 		return t, nil, problem.New("context %q: %w", name, err).Try("sync it again, or mend it with kubectl config set-cluster")

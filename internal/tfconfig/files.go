@@ -108,7 +108,7 @@ func Literal(body hcl.Body, name string) string {
 
 func literal(expr hcl.Expression) string {
 	value, diagnostics := expr.Value(nil)
-	if diagnostics.HasErrors() || value.IsNull() || value.Type() != cty.String {
+	if diagnostics.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
 		return ""
 	}
 	return value.AsString()

@@ -166,7 +166,7 @@ func recogniseEKS(c command) (Recognised, bool) {
 	}
 	r.Region = cmp.Or(c.flag("--region"), c.env("AWS_REGION"), c.env("AWS_DEFAULT_REGION"))
 	r.Options = Options{
-		AWSProfile: cmp.Or(c.flag("--profile"), c.env("AWS_PROFILE")),
+		AWSProfile: cmp.Or(c.flag("--profile"), c.env("AWS_PROFILE"), c.env("AWS_DEFAULT_PROFILE")),
 		AWSRoleARN: c.flag("--role-arn", "--role", "-r"),
 	}
 	return r, true

@@ -26,10 +26,8 @@ func Identify(config *api.Config, context string) Recognised {
 	if id, ok := identifyServer(config.Clusters[entry.Cluster].Server); ok {
 		d.learn(id)
 	}
-	for _, parse := range []func(string) (cluster.Identity, bool){parseARN, parseGKEEntry} {
-		if id, ok := parse(entry.Cluster); ok {
-			d.learn(id)
-		}
+	if id, ok := IdentifyEntry(entry.Cluster); ok {
+		d.learn(id)
 	}
 	if id, admin, ok := parseAKSEntries(entry); ok {
 		d.learn(id)
@@ -38,6 +36,14 @@ func Identify(config *api.Config, context string) Recognised {
 	d.learn(r.Identity)
 	r.Identity = d.Identity
 	return r
+}
+
+// IdentifyEntry reads the name that aws or gcloud gives a cluster's entry.
+func IdentifyEntry(name string) (cluster.Identity, bool) {
+	if strings.HasPrefix(name, "arn:") {
+		return parseARN(name)
+	}
+	return parseGKEEntry(name)
 }
 
 // parseAKSEntries reads the names that az gives: NAME and clusterUser_GROUP_NAME.

@@ -56,8 +56,8 @@ func (w *wiring) dataSource() (item, error) {
 		}
 	case w.Platform == cluster.AKS && w.Name != "" && w.Group != "":
 		source = block("data", []string{aksType, w.blockName()}, name, argument("resource_group_name", quote(w.Group)))
-		if w.ID() != "" {
-			condition = "lower(self.id) == " + quote(w.ID())
+		if condition = "lower(self.id) == " + quote(w.ID()); w.ID() == "" {
+			condition = call("contains", "[self.fqdn, self.private_fqdn]", quote(w.host()))
 		}
 	case w.Platform == cluster.GKE && w.ID() != "":
 		return block("data", []string{gkeType, w.blockName()}, name, argument("location", quote(w.Region)), argument("project", quote(w.Account))), nil
@@ -152,22 +152,30 @@ func (w *wiring) attributes(resourceType string, r expr) (values, error) {
 	}
 }
 
-func (w *wiring) gkeAttributes(r expr) (values, error) {
-	var host string
-	if u, err := url.Parse(w.Cluster.Server); err == nil {
-		host = u.Hostname()
+func (w *wiring) host() string {
+	u, err := url.Parse(w.Cluster.Server)
+	if err != nil {
+		return ""
 	}
+	return u.Hostname()
+}
+
+func (w *wiring) gkeAttributes(r expr) (values, error) {
+	host := w.host()
 	ip, _ := netip.ParseAddr(host)
 	// The provider gives no scheme, and without one a host with no CA becomes http.
 	https := func(attribute expr) expr { return `"https://${` + r + attribute + `}"` }
+	const private = ".private_cluster_config[0].private_endpoint"
 	v := values{host: https(".endpoint"), ca: r + ".master_auth[0].cluster_ca_certificate"}
 	switch {
 	case strings.HasSuffix(host, ".googleapis.com"):
 		return values{}, errors.New("it goes through Connect Gateway")
 	case strings.HasSuffix(host, ".gke.goog"):
 		return values{host: https(".control_plane_endpoints_config[0].dns_endpoint_config[0].endpoint")}, nil
-	case w.Options.Endpoint == platform.Private || ip.IsPrivate():
-		v.host = https(".private_cluster_config[0].private_endpoint")
+	case w.Options.Endpoint == platform.Private:
+		v.host = https(private)
+	case ip.IsPrivate():
+		v.host = call("try", https(private), v.host)
 	}
 	return v, nil
 }

@@ -44,6 +44,9 @@ func (w *wiring) wireLogin(v values) error {
 	switch kind := w.loginKind(); {
 	case kind == anonymously:
 	case kind == byCommand && w.options.Token:
+		if err := w.checkTokenIsSameUser(); err != nil {
+			return err
+		}
 		w.set("token", w.fetchToken(v))
 	case kind == byCommand:
 		return w.wireCommand(v)

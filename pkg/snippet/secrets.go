@@ -5,40 +5,47 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
-var secretPatterns = sync.OnceValue(func() (p struct{ name, harmlessName, opaque, harmlessValue *regexp.Regexp }) {
-	p.name = regexp.MustCompile(`(?i)secret|pass|pwd|token|key|credential|bearer|authorization|^-[ptk]$`)
-	p.harmlessName = regexp.MustCompile(`(?i)[-_](dir|file|path|cache|profile|region|url|storage)$|^--use[-_]`)
-	p.opaque = regexp.MustCompile(`[A-Za-z0-9+=_~]{24,}|://[^/\s]*@`)
-	p.harmlessValue = regexp.MustCompile(`^[\w.@:/-]*$`)
-	return p
-})
-
 // checkForSecrets refuses a login command that may carry a secret. Nothing
-// marks one, so this goes by names and shapes and errs towards refusing. Of a
-// program that we do not know, only plain words and a few variables pass.
+// marks one. The vendors' programs are known, so there it goes by what is
+// suspect; of any other program, only what is plainly harmless passes.
 func checkForSecrets(exec *api.ExecConfig, known bool) error {
-	p := secretPatterns()
-	secretName := func(name string) bool { return p.name.MatchString(name) && !p.harmlessName.MatchString(name) }
-	secretArgument := func(arg string) bool {
-		name, value, joined := strings.Cut(arg, "=")
-		if known && len(name) == len("-t") { // kubelogin's tenant
-			return false
-		}
-		if (joined || strings.HasPrefix(name, "-")) && secretName(name) {
+	var (
+		suspectName = regexp.MustCompile(`(?i)secret|pass|token|key|credential`)
+		place       = regexp.MustCompile(`(?i)[-_](dir|file|path)$|^--use[-_]`)
+		plainName   = regexp.MustCompile(`(?i)(^|[-_])(id|name|cluster|context|profile|region|zone|project|version|url|scope|output|format|arn)$`)
+		// Credentials in a URL or a proxy's address.
+		suspectValue = regexp.MustCompile(`:[^/]*@|\?`)
+		plainValue   = regexp.MustCompile(`^[\w.@:/-]*$`)
+		plainWord    = regexp.MustCompile(`^(--|[a-z][a-z_-]{0,19}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})$`)
+	)
+	secret := func(name, value string) bool {
+		if suspectValue.MatchString(value) || suspectName.MatchString(name) && !place.MatchString(name) {
 			return true
 		}
-		return !known && (p.opaque.MatchString(arg) || !p.harmlessValue.MatchString(name+value))
+		if name == "" {
+			return !known && !plainWord.MatchString(value)
+		}
+		return !known && (!plainName.MatchString(name) && !place.MatchString(name) || !plainValue.MatchString(value))
 	}
-	secretVariable := func(v api.ExecEnvVar) bool {
-		return secretName(v.Name) || strings.Contains(v.Value, "@") && strings.Contains(v.Value, "://") ||
-			!known && !p.harmlessName.MatchString(v.Name)
+
+	found := slices.ContainsFunc(exec.Env, func(v api.ExecEnvVar) bool { return secret(v.Name, v.Value) })
+	for i := 0; i < len(exec.Args) && !found; i++ {
+		name, value, joined := strings.Cut(exec.Args[i], "=")
+		switch {
+		case joined:
+		case name == "--" || !strings.HasPrefix(name, "-"):
+			name, value = "", name
+		case i+1 < len(exec.Args) && !strings.HasPrefix(exec.Args[i+1], "-"):
+			i++
+			value = exec.Args[i]
+		}
+		found = secret(name, value)
 	}
-	if slices.ContainsFunc(exec.Args, secretArgument) || slices.ContainsFunc(exec.Env, secretVariable) {
+	if found {
 		return errors.New("its login command may hold a secret")
 	}
 	return nil

@@ -2,6 +2,11 @@ package snippet
 
 import (
 	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -32,6 +37,22 @@ func (w *wiring) fetchToken(v values) expr {
 	default:
 		return w.declare(variable{name: "token", secret: true, comment: []string{"A token from the context's login program, which says how long it lasts.", stale}})
 	}
+}
+
+// checkTokenIsSameUser refuses a login that chooses its user in a way which a
+// data source would not follow.
+func (w *wiring) checkTokenIsSameUser() error {
+	exec := w.User.Exec
+	login, _ := platform.Recognise(exec)
+	followed := []string{"AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_STS_REGIONAL_ENDPOINTS"}
+	unfollowed := slices.ContainsFunc(exec.Env, func(v api.ExecEnvVar) bool { return !slices.Contains(followed, v.Name) })
+	if login.Platform == cluster.GKE {
+		unfollowed = unfollowed || slices.ContainsFunc(exec.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	}
+	if unfollowed && (login.Platform == cluster.EKS || login.Platform == cluster.GKE) {
+		return errors.New("its login has settings that a token's data source would not follow")
+	}
+	return nil
 }
 
 // awsProvider adds an aws provider that is the user whom the context logs in as.

@@ -62,25 +62,18 @@ func (w *wiring) variables() []variable {
 func (w *wiring) declare(v variable) expr {
 	body := []item{argument("description", quote(cmp.Or(v.description, "A bearer token."))), argument("type", "string")}
 	if v.secret {
-		body = append(body, argument("sensitive", "true"))
+		body, w.secrets = append(body, argument("sensitive", "true")), append(w.secrets, w.fullName(v))
 	}
 	w.support = append(w.support, block("variable", []string{w.fullName(v)}, body...).commented(v.comment...))
 	return expr("var." + w.fullName(v))
 }
 
-func (w *wiring) variableValues() (values, error) {
+func (w *wiring) variableValues() values {
 	var references values
 	for _, v := range w.variables() {
 		*v.part(&references) = w.declare(v)
 	}
-	return references, nil
-}
-
-// withLogin adds the name and region that an EKS login has today.
-func (w *wiring) withLogin(v values) values {
-	login, _ := platform.Recognise(w.User.Exec)
-	v.name, v.region = quote(login.Name), quote(login.Region)
-	return v
+	return references
 }
 
 // Values returns a tfvars file for the [Variables] style. Secrets are left out.
@@ -92,23 +85,18 @@ func Values(targets []Target, o Options) ([]byte, error) {
 		if err := w.connect(); err != nil {
 			return err
 		}
-		literals, err := w.staticValues()
-		literals = w.withLogin(literals)
+		literals := w.staticValues()
+		login, _ := platform.Recognise(w.User.Exec)
+		literals.name, literals.region = quote(login.Name), quote(login.Region)
 		for _, v := range w.variables() {
 			if !v.secret {
 				d.add(argument(w.fullName(v), *v.part(&literals)))
 			}
 		}
-		var secrets []string
-		for _, declared := range w.support {
-			if declared.name == "variable" && slices.ContainsFunc(declared.body, func(i item) bool { return i.name == "sensitive" }) {
-				secrets = append(secrets, "  TF_VAR_"+declared.labels[0])
-			}
+		if len(w.secrets) > 0 {
+			d.add(item{}.commented("Secrets are never printed. Set these in the environment:", "  TF_VAR_"+strings.Join(w.secrets, ", TF_VAR_")))
 		}
-		if len(secrets) > 0 {
-			d.add(item{comment: secrets}.commented("Secrets are never printed. Set these in the environment:"))
-		}
-		return err
+		return nil
 	})
 }
 
@@ -155,8 +143,7 @@ func (w *wiring) ownerValues() (values, error) {
 			return values{}, err
 		}
 		if owner := cmp.Or(a.module, a.reference); owner != "" {
-			arguments := slices.IndexFunc(append(slices.Clone(source.body), item{}), func(i item) bool { return i.value == "" })
-			source.body = slices.Insert(source.body, arguments, argument("depends_on", list([]expr{owner})))
+			source.body = append(source.body, argument("depends_on", list([]expr{owner})))
 		}
 		a.reference = w.read(source)
 		if v, err = w.attributes(source.labels[0], a.reference); err != nil {

@@ -23,6 +23,8 @@ type wiring struct {
 	style Style
 	// settings go in each provider, and support has the blocks that they read.
 	settings, support []item
+	// secrets names the sensitive variables among those.
+	secrets []string
 }
 
 // values are where the parts of a connection come from. Certificates and keys
@@ -43,7 +45,7 @@ func (w *wiring) connect() error {
 	case w.options.Style != "":
 	case w.options.Token && w.loginKind() == byCommand:
 		candidates = []Style{Static}
-	case w.Platform == cluster.AKS && w.loginKind() != byCommand:
+	case w.Platform == cluster.AKS && w.loginKind() != byCommand && w.Cluster.TLSServerName == "": // else it goes through a tunnel
 		candidates = []Style{Data, Context}
 	default:
 		candidates = []Style{Static, Context}
@@ -67,16 +69,25 @@ func (w *wiring) refuse(style Style, cause error) error {
 }
 
 func (w *wiring) try(style Style) error {
-	w.style, w.settings, w.support = style, nil, nil
+	w.style, w.settings, w.support, w.secrets = style, nil, nil, nil
 	if style == Context {
 		return w.wireContext()
 	}
 	if err := w.checkInline(); err != nil {
 		return err
 	}
-	v, err := map[Style]func() (values, error){
-		Static: w.staticValues, Data: w.dataValues, Resource: w.resourceValues, Variables: w.variableValues,
-	}[style]()
+	var v values
+	var err error
+	switch style {
+	case Data:
+		v, err = w.dataValues()
+	case Resource:
+		v, err = w.resourceValues()
+	case Variables:
+		v = w.variableValues()
+	default:
+		v = w.staticValues()
+	}
 	if err != nil {
 		return err
 	}
@@ -148,10 +159,10 @@ func hasUserInfo(address string) bool {
 }
 
 // staticValues are the context's own, less its secrets.
-func (w *wiring) staticValues() (values, error) {
+func (w *wiring) staticValues() values {
 	v := values{host: quote(w.Cluster.Server)}
 	if ca := w.Cluster.CertificateAuthorityData; len(ca) > 0 {
 		v.ca = quote(base64.StdEncoding.EncodeToString(ca))
 	}
-	return v, nil
+	return v
 }
