@@ -2,6 +2,8 @@
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tfctx-tools
 PROGRAM := $(CURDIR)/bin/kubectl-tfctx
 
+export CGO_ENABLED := 0
+
 VERSION ?= v0.0.0-dev
 DIST ?= dist
 ARCHIVE = $(DIST)/kubectl-tfctx_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
@@ -10,7 +12,7 @@ E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -
 .PHONY: build demo test lint e2e bench fuzz dist clean
 
 build:
-	CGO_ENABLED=0 go build -o bin/ ./cmd/kubectl-tfctx
+	go build -o bin/ ./cmd/kubectl-tfctx
 
 # Syncs a sample into a scratch kubeconfig, and leaves yours alone.
 demo: build
@@ -33,21 +35,21 @@ lint:
 
 # RUN=pattern chooses tests.
 e2e: build
-	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws moto gke krew powershell
+	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws gcloud moto gke terragrunt krew powershell
 	$(MAKE) dist DIST=bin/e2e/v0.0.1 VERSION=v0.0.1
 	$(MAKE) dist DIST=bin/e2e/v0.0.2 VERSION=v0.0.2
 	$(E2E) -v -run '$(RUN)' ./e2e
 
 bench: build
-	hack/install-tools "$(TOOLS)" kubernetes
-	$(E2E) -run '^$$' -bench . -benchtime 30x ./e2e
+	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws moto gke
+	$(E2E) -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./e2e
 
 fuzz:
 	go test ./pkg/kubeconfig -run '^$$' -fuzz FuzzIndex -fuzztime 1m -fuzzminimizetime 10x
 
 # This machine's archive, laid out as in .goreleaser.yaml, and its krew manifest.
 dist:
-	CGO_ENABLED=0 go build -ldflags "-s -w -X main.version=$(VERSION)" -o "$(DIST)/" ./cmd/kubectl-tfctx
+	go build -ldflags "-s -w -X main.version=$(VERSION)" -o "$(DIST)/" ./cmd/kubectl-tfctx
 	tar -czf "$(ARCHIVE)" LICENSE README.md completion/kubectl* -C "$(DIST)" kubectl-tfctx
 	go run ./hack/krewmanifest .krew.yaml $(VERSION) "$(DIST)"
 	@echo "install with: kubectl krew install --manifest=$(DIST)/tfctx.yaml --archive=$(ARCHIVE)"

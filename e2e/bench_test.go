@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,54 +15,113 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
 )
 
-// BenchmarkSwitch times whole processes, taking turns so that all meet the same
-// load, and reports each one's median and how it compares with kubectl's.
+// race times whole processes. They take turns, so that all meet the same load.
+type race struct {
+	*testing.B
+
+	times map[string][]time.Duration
+}
+
+func newRace(b *testing.B) race {
+	b.Helper()
+	syscall.Sync()
+	return race{b, map[string][]time.Duration{}}
+}
+
+// run times a program on the user's PATH, whose output must have a text in it.
+func (r race) run(what string, u user, want string, argv ...string) {
+	r.Helper()
+	cmd := exec.Command(filepath.Join(u.home, "bin", argv[0]), argv[1:]...)
+	cmd.Env, cmd.Dir = u.env, u.dir
+	start := time.Now()
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), want) {
+		r.Fatalf("%v: %v; want %q in:\n%.2000s", argv, err, want, out)
+	}
+	r.times[what] = append(r.times[what], time.Since(start))
+}
+
+func (r race) median(what string) float64 {
+	return slices.Sorted(slices.Values(r.times[what]))[len(r.times[what])/2].Seconds() * 1000
+}
+
+// report gives each median, and the ratios that are named as "slow/fast".
+func (r race) report(ratios ...string) {
+	r.ReportMetric(0, "ns/op")
+	for what := range r.times {
+		r.ReportMetric(r.median(what), "ms/"+what)
+	}
+	for _, ratio := range ratios {
+		slow, fast, _ := strings.Cut(ratio, "/")
+		r.ReportMetric(r.median(slow)/r.median(fast), ratio)
+	}
+}
+
+// afresh returns the user with an empty kubeconfig.
+func (u user) afresh() user { return u.with("KUBECONFIG=" + filepath.Join(u.TempDir(), "config")) }
+
+const ours = "kubectl-tfctx"
+
 func BenchmarkSwitch(b *testing.B) {
 	for _, contexts := range []int{10, 100, 1000} {
 		b.Run(fmt.Sprint(contexts), func(b *testing.B) {
-			home, program, kubectl := b.TempDir(), os.Getenv(programVar), tool("kubernetes", "kubectl")
-			run := func(config string, argv ...string) time.Duration {
-				cmd := exec.Command(argv[0], argv[1:]...)
-				cmd.Env = []string{"HOME=" + home, "KUBECONFIG=" + filepath.Join(home, config), "PATH=" + filepath.Dir(program)}
-				start := time.Now()
-				if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "cluster-") {
-					b.Fatalf("%v: %v\n%s", argv, err, out)
-				}
-				return time.Since(start)
-			}
 			// Both start from the same file, as kubectl writes it.
-			run("theirs", program, "sync", writeFile(filepath.Join(home, "state"), fleet(contexts)))
-			run("theirs", kubectl, "config", "use-context", "cluster-2")
-			writeFile(filepath.Join(home, "ours"), string(got(os.ReadFile(filepath.Join(home, "theirs")))))
-			syscall.Sync()
-
-			times := map[string][]time.Duration{}
-			for i := 0; b.Loop(); i++ {
+			u := newUser(b)
+			u.write("state", string(fixture.State("fleet", 1, fleet(contexts, 1)...)))
+			u.run("kubectl tfctx sync state && kubectl config use-context cluster-2 && cp .kube/config theirs")
+			theirs, r := u.with("KUBECONFIG=theirs"), newRace(b)
+			for i := range 30 {
 				name := fmt.Sprint("cluster-", i%2)
-				times["use"] = append(times["use"], run("ours", program, "use", name))
-				times["complete"] = append(times["complete"], run("ours", program, "__complete", "use", ""))
-				times["plugin"] = append(times["plugin"], run("ours", kubectl, "tfctx", "use", "cluster-2"))
-				times["kubectl"] = append(times["kubectl"], run("theirs", kubectl, "config", "use-context", name))
+				r.run("use", u, name, ours, "use", name)
+				r.run("complete", u, name, ours, "__complete", "use", "")
+				r.run("plugin", u, "cluster-2", "kubectl", "tfctx", "use", "cluster-2")
+				r.run("kubectl", theirs, name, "kubectl", "config", "use-context", name)
 			}
-			median := func(what string) float64 {
-				return slices.Sorted(slices.Values(times[what]))[len(times[what])/2].Seconds() * 1000
-			}
-			b.ReportMetric(0, "ns/op")
-			for what := range times {
-				b.ReportMetric(median(what), "ms/"+what)
-			}
-			b.ReportMetric(median("kubectl")/median("use"), "kubectl/use")
-			b.ReportMetric(median("use")/median("complete"), "use/complete")
+			r.report("kubectl/use", "use/complete")
 		})
 	}
 }
 
-// fleet returns a state of EKS clusters whose CAs are of a real one's size.
-func fleet(n int) string {
+// fleet returns EKS clusters whose CAs are of a real one's size, dealt over some regions.
+func fleet(n, regions int) []fixture.Cluster {
 	clusters := make([]fixture.Cluster, n)
 	for i := range clusters {
 		ca := slices.Repeat(fixture.CA(fmt.Sprint(i)), 3)
-		clusters[i] = fixture.Cluster(fmt.Sprintf("eks:cluster-%d,ca=%s", i, fixture.Base64(ca)))
+		clusters[i] = fixture.Cluster(fmt.Sprintf("eks:cluster-%d,region=us-east-%d,ca=%s", i, 1+i%regions, fixture.Base64(ca)))
 	}
-	return string(fixture.State("fleet", 1, clusters...))
+	return clusters
+}
+
+func BenchmarkDiscover(b *testing.B) {
+	const clusters = 100
+	u, r := newUser(b).before(&fixture.Cloud{PageSize: 100}, fleet(clusters, 1)...).with("AWS_REGION=us-east-1"), newRace(b)
+	var loop time.Duration
+	for i := range clusters {
+		r.run("aws", u, "Added", "aws", "eks", "update-kubeconfig", "--name", fmt.Sprint("cluster-", i))
+		if loop += r.times["aws"][i]; i%10 == 0 {
+			r.run("sync", u.afresh(), "100 added", ours, "sync", "--cloud", "aws")
+		}
+	}
+	r.times["aws"] = []time.Duration{loop}
+	r.report("aws/sync")
+}
+
+func BenchmarkSlowCloud(b *testing.B) {
+	const rounds = 3
+	cloud := &fixture.Cloud{PageSize: 100, Latency: 100 * time.Millisecond}
+	u, r := newUser(b).before(cloud, fleet(1000, 10)...), newRace(b)
+	for range rounds {
+		r.run("sync", u.afresh(), "1000 added", ours, "sync", "--cloud", "aws", "--aws-region", "all")
+	}
+	// One call after another would take at least this.
+	r.times["serial"] = []time.Duration{time.Duration(len(cloud.Calls())/rounds) * cloud.Latency}
+	r.report("serial/sync")
+}
+
+func BenchmarkToken(b *testing.B) {
+	u, r := newUser(b), newRace(b)
+	for range 30 {
+		r.run("aws", u, "k8s-aws-v1.", "aws", "eks", "get-token", "--region", "us-east-1", "--cluster-name", "prod")
+		r.run("token", u, "k8s-aws-v1.", ours, "token", "eks", "--region", "us-east-1", "--cluster-name", "prod")
+	}
+	r.report("aws/token")
 }

@@ -77,7 +77,7 @@ func TestEveryStyle(t *testing.T) {
 			for _, style := range []string{"static", "data", "resource", "variables", "context", "data --token"} {
 				t.Run(style, func(t *testing.T) {
 					u, tofu := u, tofu
-					u.T, tofu.T = t, t
+					u.TB, tofu.TB = t, t
 					u.run("rm -f owner.tf *.tfvars; kubectl tfctx hcl beta --style " + style + allProviders + " >providers.tf")
 					if style == "variables" {
 						u.run("kubectl tfctx hcl beta --tfvars >cluster.auto.tfvars && kubectl tfctx hcl beta --outputs >owner.tf")

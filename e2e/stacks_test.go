@@ -15,7 +15,7 @@ func cloudEnv(cloud string) []string {
 
 // stack returns a directory where Terraform has applied testdata/CLOUD. It is
 // applied once and shared, so tests only read it, and do not run in parallel.
-func stack(t *testing.T, cloud string) string {
+func stack(t testing.TB, cloud string) string {
 	t.Helper()
 	dir := shared("stacks/" + cloud)
 	if _, err := os.Stat(filepath.Join(dir, "applied")); err != nil {

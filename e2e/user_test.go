@@ -18,7 +18,7 @@ import (
 
 // user is someone with a scratch home and the real programs on their PATH.
 type user struct {
-	*testing.T
+	testing.TB
 
 	home, dir string
 	env       []string
@@ -34,7 +34,7 @@ case "$*" in
 esac
 `
 
-func newUser(t *testing.T) user {
+func newUser(t testing.TB) user {
 	t.Helper()
 	home := t.TempDir()
 	bin := filepath.Join(home, "bin")
@@ -49,7 +49,7 @@ func newUser(t *testing.T) user {
 		must(os.Symlink(path, filepath.Join(bin, filepath.Base(path))))
 	}
 	writeFile(filepath.Join(home, ".aws", "credentials"), "[ops]\naws_access_key_id = OPS\naws_secret_access_key = "+awsSecret("OPS")+"\n")
-	return user{T: t, home: home, dir: home, env: []string{
+	return user{TB: t, home: home, dir: home, env: []string{
 		"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "LANG=C.UTF-8", "HISTFILE=",
 		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -29,6 +30,11 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
+			cloud := &fixture.Cloud{PageSize: 2}
+			server := httptest.NewServer(cloud)
+			env.Defer(server.Close)
+			env.Values[cloudKey{}], env.Vars = cloud, append(env.Vars, fixture.Env(server.URL)...)
+
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
 			env.Setenv("CONFIG", filepath.Join(home, ".kube", "config"))
@@ -39,6 +45,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"tfctx": runTfctx, "state": writeState, "show": showContext, "mode": checkMode, "age": setAge,
+			"cloud": setCloud, "fault": addFault, "calls": printCalls,
 		},
 	})
 }
@@ -64,13 +71,9 @@ func runTfctx(ts *testscript.TestScript, _ bool, args []string) {
 func writeState(ts *testscript.TestScript, _ bool, args []string) {
 	lineage, serialText, _ := strings.Cut(strings.TrimPrefix(args[1], "-"), "@")
 	serial, _ := strconv.Atoi(serialText)
-	var clusters []fixture.Cluster
-	for _, arg := range args[2:] {
-		clusters = append(clusters, fixture.Cluster(arg))
-	}
 	path := ts.MkAbs(args[0])
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
-	ts.Check(os.WriteFile(path, fixture.State(lineage, serial, clusters...), 0o600))
+	ts.Check(os.WriteFile(path, fixture.State(lineage, serial, clusters(args[2:])...), 0o600))
 }
 
 // showContext is "show CONTEXT [FILE]". It prints the context as client-go
@@ -111,4 +114,30 @@ func setAge(ts *testscript.TestScript, _ bool, args []string) {
 	age, err := time.ParseDuration(args[0])
 	ts.Check(err)
 	ts.Check(os.Chtimes(ts.MkAbs(args[1]), time.Time{}, time.Now().Add(-age)))
+}
+
+func clusters(args []string) (all []fixture.Cluster) {
+	for _, arg := range args {
+		all = append(all, fixture.Cluster(arg))
+	}
+	return all
+}
+
+// cloudKey finds the fake cloud that every script's SDKs are pointed at.
+type cloudKey struct{}
+
+func cloudOf(ts *testscript.TestScript) *fixture.Cloud {
+	cloud, _ := ts.Value(cloudKey{}).(*fixture.Cloud)
+	return cloud
+}
+
+// setCloud is "cloud CLUSTER...".
+func setCloud(ts *testscript.TestScript, _ bool, args []string) { cloudOf(ts).Set(clusters(args)...) }
+
+// addFault is "fault KIND PATTERN".
+func addFault(ts *testscript.TestScript, _ bool, args []string) { cloudOf(ts).Fail(args[0], args[1]) }
+
+// printCalls is "calls". It prints those since the last "cloud".
+func printCalls(ts *testscript.TestScript, _ bool, _ []string) {
+	fmt.Fprintln(ts.Stdout(), strings.Join(cloudOf(ts).Calls(), "\n"))
 }

@@ -45,3 +45,9 @@ const formatJSON = "json"
 func outputFlag(cmd *cobra.Command, value *string, others ...string) {
 	choiceFlag(cmd, value, "output", "o", "the output `FORMAT`", append(others, formatJSON)...)
 }
+
+const builtinAuth = "builtin"
+
+func authFlag(cmd *cobra.Command, value *string) {
+	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in to EKS, AKS and GKE", "vendor", builtinAuth)
+}

@@ -18,9 +18,9 @@ import (
 type hclFlags struct {
 	snippet.Options
 
-	style, helmVersion, dir string
-	providers               []string
-	all, tfvars, outputs    bool
+	style, helmVersion, dir, auth string
+	providers                     []string
+	all, tfvars, outputs          bool
 }
 
 func (a *app) hclCommand() *cobra.Command {
@@ -58,6 +58,7 @@ the cluster's), and "context" (the kubeconfig; the default for the rest).`,
 	completeFlag(cmd, "provider", completeList(plain.Strings(snippet.Providers())))
 	flags.StringVar(&f.Alias, "alias", "", "give a single context's blocks this `ALIAS`")
 	flags.BoolVar(&f.Token, "token", false, "log in by a short-lived token, for runners without the vendor's program")
+	authFlag(cmd, &f.auth)
 	flags.BoolVar(&f.tfvars, "tfvars", false, "print the values for the variables style")
 	flags.BoolVar(&f.outputs, "outputs", false, "print the outputs that supply the variables style")
 	choiceFlag(cmd, &f.helmVersion, "helm-version", "", "the helm provider's `MAJOR` version, if not the directory's", "2", "3")
@@ -73,6 +74,8 @@ func (f *hclFlags) complete(args []string) error {
 	switch {
 	case f.all && len(args) > 0:
 		return problem.New("--all takes no context")
+	case f.auth != "" && (f.Token || f.Style == snippet.Context):
+		return problem.New("--auth chooses a login command, and --token and the context style have none")
 	case f.tfvars && f.outputs:
 		return problem.New("--tfvars and --outputs are for different files; ask for one at a time")
 	case (f.tfvars || f.outputs) && cmp.Or(f.Style, snippet.Variables) != snippet.Variables:
@@ -102,6 +105,9 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	var refusals []error
 	for _, name := range names {
 		t, doubts, err := finder.Find(name, f.Style == snippet.Resource)
+		if err == nil && f.auth != "" {
+			t.User, err = target.Relogin(t, f.auth == builtinAuth)
+		}
 		if err != nil {
 			refusals = append(refusals, err)
 			continue

@@ -57,9 +57,9 @@ func (a *app) list(format string) error {
 // contextRows returns a heading, and a row for each context.
 func contextRows(contexts []contextJSON, wide bool) []row {
 	p := newPlaces()
-	rows := []row{{cells: []string{"  NAME", "CLOUD", "REGION", "NAMESPACE", "SOURCE", "ACCOUNT", "SERVER", "ADDRESS"}}}
+	rows := []row{{cells: []string{"  NAME", "CLOUD", "REGION", "NAMESPACE", "SOURCE", "ACCOUNT", "SERVER", "ADDRESS", "CONSOLE"}}}
 	for _, c := range contexts {
-		r := row{cells: []string{"  " + c.Name, string(c.Platform), c.Region, c.Namespace, c.source(p), c.Account, c.Server, c.best.Address}}
+		r := row{cells: []string{"  " + c.Name, string(c.Platform), c.Region, c.Namespace, c.source(p), c.Account, c.Server, c.best.Address, c.Console}}
 		if c.Current {
 			r.colour, r.cells[0] = green, "* "+c.Name
 		}
@@ -84,6 +84,7 @@ type contextJSON struct {
 	Managed    bool   `json:"managed"`
 	Stale      bool   `json:"stale"`
 	identityJSON
+	Console string       `json:"console,omitempty"`
 	Sources []mark.Claim `json:"sources,omitempty"`
 
 	best mark.Claim
@@ -104,11 +105,11 @@ func describe(config *api.Config, name string) contextJSON {
 		c.Server = withoutPassword(server.Server)
 	}
 	if m, status := mark.Read(entry.Extensions); status == mark.Ours {
-		c.Managed, c.Stale, c.Sources, c.best = true, m.Stale(), m.Claims, m.Best()
-		c.identityJSON = newIdentityJSON(m.ID, m.Identity())
+		c.Managed, c.Stale, c.Sources, c.best = true, m.Stale(), m.Claims, m.Terraform()
+		c.identityJSON, c.Console = newIdentityJSON(m.ID, m.Identity()), platform.Console(m.Identity(), c.Server)
 	} else {
 		known := platform.Identify(config, name)
-		c.identityJSON = newIdentityJSON(known.ID(), known.Identity)
+		c.identityJSON, c.Console = newIdentityJSON(known.ID(), known.Identity), platform.Console(known.Identity, c.Server)
 	}
 	return c
 }

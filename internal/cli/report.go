@@ -9,8 +9,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // report is the outcome of a sync or a forget.
@@ -57,8 +59,8 @@ func (a *app) printReport(r report, format string) error {
 			err = a.printLines(r.summary(p))
 		}
 	}
-	if r.config != nil && len(r.changes) == 0 && slices.ContainsFunc(r.sources, func(s discover.Source) bool { return len(s.Sightings)+len(s.Skipped) > 0 }) {
-		a.statusf("no cluster passes --include and --exclude")
+	if note := r.emptyNote(); note != "" {
+		a.statusf("%s", note)
 	}
 	if r.config != nil && !r.dryRun {
 		a.noteCurrent(r.formerCurrent, r.config.CurrentContext)
@@ -80,6 +82,26 @@ func (a *app) noteCurrent(former, now string) {
 	}
 }
 
+// emptyNote says why a run that could read something has no line to show.
+func (r *report) emptyNote() string {
+	if r.config == nil || len(r.changes) > 0 {
+		return ""
+	}
+	var asked []string
+	for _, s := range r.sources {
+		if len(s.Sightings)+len(s.Skipped) > 0 {
+			return "no cluster passes the filters"
+		}
+		if s.IsCloud && s.Err == nil {
+			asked = append(asked, s.Name)
+		}
+	}
+	if len(asked) == 0 {
+		return ""
+	}
+	return "no cluster found in " + problem.All(asked)
+}
+
 // sourceNote says why a sound source gives less than the user may expect.
 func sourceNote(s discover.Source) string {
 	switch n := len(s.Planned); {
@@ -87,7 +109,7 @@ func sourceNote(s discover.Source) string {
 		return "1 cluster is planned and not yet applied; sync again after the apply"
 	case n > 1:
 		return fmt.Sprintf("%d clusters are planned and not yet applied; sync again after the apply", n)
-	case len(s.Sightings)+len(s.Skipped) == 0:
+	case len(s.Sightings)+len(s.Skipped) == 0 && !s.IsCloud:
 		return "no cluster found in its resources or outputs"
 	default:
 		return ""
@@ -110,6 +132,9 @@ func (r *report) rows(p places) []row {
 			sign, colour, detail = "!", red, "no longer in "+cmp.Or(p.source(c.Claim), "any source")+"; remove with --prune"
 		case plan.Unchanged, plan.OutOfDate, plan.Skipped:
 			continue
+		}
+		if c.Claim.Rank == mark.Rank(cluster.Cloud) && c.Action == plan.Added {
+			detail = c.Claim.Key
 		}
 		if c.Unverified {
 			detail += "  " + c.Server

@@ -25,6 +25,8 @@ const autoEndpoint = "auto"
 type syncFlags struct {
 	plan.Options
 
+	cloud                             cloudFlags
+	auth                              string
 	login                             platform.Options
 	endpoint, name, namespace, output string
 	dryRun, use                       bool
@@ -34,12 +36,15 @@ func (a *app) syncCommand() *cobra.Command {
 	var f syncFlags
 	cmd := &cobra.Command{
 		Use:   "sync [PATH...]",
-		Short: "Write a context for each cluster in Terraform state",
+		Short: "Write a context for each cluster in Terraform state or a cloud",
 		Long: `Write a named context for each cluster in Terraform state.
 
 PATH is a Terraform directory (by default the current one), a file, or - for
 standard input. A file may be a state, or what "terraform output -json" or
 "terraform show -json" prints. Terraform itself is never run.
+
+--cloud adds the clusters that the clouds' APIs list, and needs no PATH.
+--refresh asks the clouds only about the clusters in the PATHs.
 
 Only entries that tfctx wrote are ever changed. Login flags stick to a context
 until they are given again.`,
@@ -47,11 +52,13 @@ until they are given again.`,
 			"The clusters of this directory's selected workspace", "sync",
 			"A stack with remote state; switch to its cluster", "terraform state pull | kubectl tfctx sync - --use",
 			"Log in with a profile, and put the account in the names", "sync ./prod --aws-profile prod --name '{{.Account}}-{{.Name}}'",
+			"Check the state against the cloud", "sync --refresh",
+			"Every tagged EKS cluster in several accounts", "sync --cloud aws --aws-profile 'prod-*' --aws-region all --tag team=shop",
 			"See what is gone, then remove it", "sync --prune --dry-run", "", "sync --prune",
 		),
 		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if len(paths) == 0 {
+			if len(paths) == 0 && len(f.cloud.names) == 0 {
 				paths = []string{"."}
 			}
 			if err := f.complete(cmd.Flags()); err != nil {
@@ -72,12 +79,13 @@ until they are given again.`,
 	flags.BoolVar(&f.Adopt, "adopt", false, "take over a context that another tool wrote for the same server")
 	flags.BoolVar(&f.Force, "force", false, "let a new source change a context's server")
 	flags.StringSliceVar(&f.TrustServers, "trust-server", nil, "send a cloud login to this `HOST`, which is not the cloud's own (repeatable)")
-	flags.StringVar(&f.login.AWSProfile, "aws-profile", "", "EKS: log in with this AWS `PROFILE`")
+	f.cloud.add(cmd)
 	flags.StringVar(&f.login.AWSRoleARN, "aws-role-arn", "", "EKS: assume the role with this `ARN`")
 	choiceFlag(cmd, &f.login.AzureLogin, "azure-login", "", "AKS: kubelogin's `MODE`", platform.AzureLogins()...)
 	flags.BoolVar(&f.login.Admin, "admin", false, "AKS: use the admin credentials")
 	choiceFlag(cmd, &f.endpoint, "endpoint", "", "GKE: the `KIND` of endpoint",
 		string(platform.Public), string(platform.Private), string(platform.DNS), autoEndpoint)
+	authFlag(cmd, &f.auth)
 	outputFlag(cmd, &f.output)
 	return cmd
 }
@@ -90,6 +98,9 @@ func (f *syncFlags) complete(flags *pflag.FlagSet) (err error) {
 	if err := f.login.Check(); err != nil {
 		return err
 	}
+	if f.Tags, err = f.cloud.complete(); err != nil {
+		return err
+	}
 	if f.Name, err = plan.ParseTemplate(f.name); err != nil {
 		return problem.New("--name: %w", err)
 	}
@@ -98,8 +109,9 @@ func (f *syncFlags) complete(flags *pflag.FlagSet) (err error) {
 			err = checkNamespace(f.namespace)
 		}
 	}
-	f.Login = func(o *platform.Options) {
-		override(flags, "aws-profile", &o.AWSProfile, f.login.AWSProfile)
+	f.Login = func(o *platform.Options, s cluster.Sighting, isNew bool) {
+		o.AWSProfile = f.cloud.profileFor(s, o.AWSProfile, isNew)
+		override(flags, "auth", &o.Builtin, f.auth == builtinAuth)
 		override(flags, "aws-role-arn", &o.AWSRoleARN, f.login.AWSRoleARN)
 		override(flags, "azure-login", &o.AzureLogin, f.login.AzureLogin)
 		override(flags, "admin", &o.Admin, f.login.Admin)
@@ -131,6 +143,15 @@ func (a *app) sync(ctx context.Context, paths []string, f syncFlags) error {
 		return err
 	}
 	store := a.lasting()
+	if f.cloud.asks() {
+		config, err := store.Load()
+		if err == nil {
+			sources, err = a.askClouds(ctx, sources, config, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	r := report{sources: sources, dryRun: f.dryRun}
 	if !slices.ContainsFunc(sources, func(s discover.Source) bool { return s.Status != cluster.Failed }) {
 		r.kubeconfig = []string{store.Target()}

@@ -83,13 +83,8 @@ func warnings(r report) []error {
 func isPast(t time.Time) bool { return !t.IsZero() && t.Before(time.Now()) }
 
 func addressWarning(changes []plan.Change) error {
-	first := changes[0]
-	check := "gcloud container clusters list"
-	if first.Account != "" {
-		check += " --project " + plain.Shell(first.Account)
-	}
 	return problem.New("your Google login will be sent to the address shown for %s, which cannot be checked offline", problem.All(contextsOf(changes))).
-		Try("if the state is not your own, compare with: " + check)
+		Try("if the state is not your own, let the cloud confirm it: sync with --refresh")
 }
 
 func twinWarning(changes []plan.Change, dryRun bool) error {

@@ -42,6 +42,8 @@ type Source struct {
 	// Dir is the real path of the Terraform directory, if there is one.
 	// Workspace is set when the state was found through it.
 	Dir, Workspace string
+	// IsCloud is set for a cloud's API.
+	IsCloud bool
 }
 
 // Reader reads directories, files and "-".

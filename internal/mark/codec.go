@@ -101,7 +101,7 @@ func mapStrings(data []byte, f func(string) string) []byte {
 type Rank cluster.Rank
 
 func rankNames() map[cluster.Rank]string {
-	return map[cluster.Rank]string{cluster.Output: "output", cluster.DataSource: "data", cluster.Managed: "resource"}
+	return map[cluster.Rank]string{cluster.Output: "output", cluster.DataSource: "data", cluster.Managed: "resource", cluster.Cloud: "cloud"}
 }
 
 func (r Rank) String() string { return rankNames()[cluster.Rank(r)] }

@@ -59,9 +59,11 @@ type Login struct {
 	// Credentials is "admin" or empty. A boolean would not survive az.
 	Credentials string            `json:"credentials,omitempty"`
 	Endpoint    platform.Endpoint `json:"endpoint,omitempty"`
+	// Auth is "builtin" or empty.
+	Auth string `json:"auth,omitempty"`
 }
 
-const adminCredentials = "admin"
+const adminCredentials, builtinAuth = "admin", "builtin"
 
 // Identity returns the cluster's place in its cloud.
 func (m Mark) Identity() cluster.Identity {
@@ -83,7 +85,7 @@ func (m Mark) Options() platform.Options {
 	l := m.Login
 	return platform.Options{
 		AWSProfile: l.AWSProfile, AWSRoleARN: l.AWSRoleARN, AzureLogin: l.AzureLogin,
-		Admin: l.Credentials == adminCredentials, Endpoint: l.Endpoint,
+		Admin: l.Credentials == adminCredentials, Endpoint: l.Endpoint, Builtin: l.Auth == builtinAuth,
 	}
 }
 
@@ -92,6 +94,9 @@ func (m *Mark) SetOptions(o platform.Options) {
 	m.Login = Login{AWSProfile: o.AWSProfile, AWSRoleARN: o.AWSRoleARN, AzureLogin: o.AzureLogin, Endpoint: o.Endpoint}
 	if o.Admin {
 		m.Login.Credentials = adminCredentials
+	}
+	if o.Builtin {
+		m.Login.Auth = builtinAuth
 	}
 }
 
@@ -104,6 +109,14 @@ func (m Mark) Best() Claim {
 		return m.Gone
 	}
 	return slices.MaxFunc(m.Claims, func(a, b Claim) int { return int(a.Rank - b.Rank) })
+}
+
+// Terraform returns the best claim that is not a cloud's, if there is one.
+func (m Mark) Terraform() Claim {
+	if own := slices.DeleteFunc(slices.Clone(m.Claims), func(c Claim) bool { return c.Rank == Rank(cluster.Cloud) }); len(own) > 0 {
+		m.Claims = own
+	}
+	return m.Best()
 }
 
 // From reports whether the claim is that of a source or Terraform directory.

@@ -25,11 +25,11 @@ func (c *context) claimBy(source cluster.Source) (mark.Claim, bool) {
 	return mark.Claim{}, false
 }
 
-// rival returns the best claim of any other source. An owner's word that the
+// rival returns the best claim of any other source. The owner's or the cloud's word that the
 // cluster is gone counts as one.
 func (c *context) rival(key string) mark.Claim {
 	claims := slices.Clone(c.mark.Claims)
-	if c.mark.Gone.Rank == owner {
+	if c.mark.Gone.Rank >= owner {
 		claims = append(claims, c.mark.Gone)
 	}
 	return mark.Mark{Claims: slices.DeleteFunc(claims, func(claim mark.Claim) bool { return claim.Key == key && key != discover.Anonymous })}.Best()
@@ -62,8 +62,8 @@ func (c *context) setClaim(claim mark.Claim) {
 // destroyed: another stack's data source, or an older copy of the same state.
 func (c *context) revive(s cluster.Sighting, rebuilt bool) {
 	gone := c.mark.Gone
-	newOwner := s.Rank == cluster.Managed && (s.Source.Lineage != gone.Lineage || s.Source.Serial > gone.Serial)
-	if rebuilt || newOwner || gone.Key == s.Source.Key || gone.Rank < owner {
+	newOwner := s.Rank == cluster.Managed && gone.Rank == owner && (s.Source.Lineage != gone.Lineage || s.Source.Serial > gone.Serial)
+	if rebuilt || newOwner || s.Rank == cluster.Cloud || gone.Key == s.Source.Key || gone.Rank < owner {
 		c.mark.Gone = mark.Claim{}
 	}
 }
@@ -72,6 +72,9 @@ func (c *context) revive(s cluster.Sighting, rebuilt bool) {
 // those that they make at a lower rank. It comes before any sighting is
 // weighed against them.
 func (p *planner) review(c *context) {
+	if key := p.absent[c.mark.ID]; key != "" {
+		c.retract(mark.Claim{Key: key, Address: c.mark.Name, Rank: mark.Rank(cluster.Cloud)})
+	}
 	for _, claim := range c.mark.Claims {
 		i := slices.IndexFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
 		switch {
@@ -80,7 +83,7 @@ func (p *planner) review(c *context) {
 			if source.Status == cluster.Complete && source.Source.Lineage == claim.Lineage {
 				claim.Serial = source.Source.Serial
 				c.retract(claim)
-			} else if len(c.sightings) == 0 && claim.Key != discover.Anonymous {
+			} else if len(c.sightings) == 0 && claim.Key != discover.Anonymous && !source.IsCloud {
 				c.hint = problem.New("%s is not in %s now; a pipe, or a state of another lineage, does not prove it gone", c.name, source.Name).
 					Try("if it is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
 			}
@@ -136,8 +139,8 @@ func (p *planner) lacks(c *context, claim mark.Claim) bool {
 	})
 }
 
-// retract drops a claim. If it was the owner's, the cluster is gone whatever
-// the lesser sources say, unless another state has taken it over.
+// retract drops a claim. If it was the cloud's, or that of an owner whose
+// cluster no other state has taken over, the cluster is gone whatever the rest say.
 func (c *context) retract(claim mark.Claim) {
 	c.dropClaim(claim.Key)
 	if claim.Lineage != "" {
@@ -146,7 +149,7 @@ func (c *context) retract(claim mark.Claim) {
 	takenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
 		return other.Rank == owner && other.Lineage != "" && other.Lineage != claim.Lineage
 	})
-	if claim.Rank == owner && !takenOver || len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
+	if claim.Rank > owner || claim.Rank == owner && !takenOver || len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
 		c.mark.Gone = claim
 	}
 }

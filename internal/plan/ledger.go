@@ -35,6 +35,8 @@ type context struct {
 	// refused has the sightings that disagree and have no claim.
 	refused cluster.Cluster
 	hint    error
+	// isNew is set until a context that is not adopted has been stored.
+	isNew bool
 }
 
 func newLedger(config *api.Config) *ledger {
@@ -87,7 +89,7 @@ func (l *ledger) entries(name string) (*api.Cluster, *api.AuthInfo) {
 // change describes what has happened to c.
 func (l *ledger) change(action Action, c *context) Change {
 	change := Change{
-		Action: action, Context: c.name, Identity: c.mark.Identity(), ID: c.mark.ID, Claim: c.mark.Best(), Sighted: len(c.sightings) > 0,
+		Action: action, Context: c.name, Identity: c.mark.Identity(), ID: c.mark.ID, Claim: c.mark.Terraform(), Sighted: len(c.sightings) > 0,
 	}
 	if server, _ := l.entries(c.name); server != nil {
 		change.Server = server.Server

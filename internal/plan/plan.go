@@ -20,13 +20,16 @@ import (
 // Options are the user's choices for one sync.
 type Options struct {
 	// Login changes those of a context's choices that the user has made anew.
-	Login func(*platform.Options)
+	// isNew is set for a context that has none yet.
+	Login func(o *platform.Options, s cluster.Sighting, isNew bool)
 	// Namespace, unless nil, is set on every context that is synced.
 	Namespace *string
 	Name      Template
 
 	Include, Exclude []string
 	TrustServers     []string
+	// Tags must all be on a cluster for it to be synced.
+	Tags map[string]string
 
 	Prune, Adopt, Force bool
 
@@ -37,6 +40,15 @@ type Options struct {
 // admits reports whether a cluster that goes by any of the names passes the filters.
 func (o Options) admits(names ...string) bool {
 	return (len(o.Include) == 0 || glob.Any(o.Include, names...)) && !glob.Any(o.Exclude, names...)
+}
+
+func (o Options) admitsTags(tags map[string]string) bool {
+	for name, want := range o.Tags {
+		if value, ok := tags[name]; !ok || value != want {
+			return false
+		}
+	}
+	return true
 }
 
 // Action is what happens to a context, or to a cluster that gets none.
@@ -91,12 +103,15 @@ type Change struct {
 
 // Sync brings config in line with the sources.
 func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
-	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}}
+	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}, absent: map[string]string{}}
 	var sightings []cluster.Sighting
 	for _, s := range sources {
 		if s.Status != cluster.Failed {
 			p.sources[s.Source.Key] = s
 			sightings = append(sightings, s.Sightings...)
+			for _, id := range s.Absent {
+				p.absent[id] = s.Source.Key
+			}
 		}
 	}
 	stored := make([]mark.Mark, len(p.contexts))
@@ -118,7 +133,7 @@ func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 
 	for _, s := range sources {
 		for _, skip := range s.Skipped {
-			if o.admits(skip.Name, skip.Address) {
+			if o.admits(skip.Name, skip.Address) && o.admitsTags(skip.Tags) {
 				p.report(Skipped, "", skip.Identity, skip.Origin, skip.Err)
 			}
 		}
@@ -132,6 +147,8 @@ type planner struct {
 
 	// sources has those that could be read, by key.
 	sources map[string]discover.Source
+	// absent maps the ID of each cluster that a cloud does not have to that cloud's key.
+	absent map[string]string
 	// newcomers are the clusters that have no context yet.
 	newcomers []cluster.Cluster
 	changes   []Change
@@ -141,7 +158,8 @@ func (p *planner) admitsCluster(c cluster.Cluster, names ...string) bool {
 	for _, s := range c {
 		names = append(names, cmp.Or(s.Name, s.Label), s.Address)
 	}
-	return p.admits(names...)
+	// Of a cluster that was not seen, the tags are not known.
+	return p.admits(names...) && p.admitsTags(append(slices.Clip(c), cluster.Sighting{})[0].Tags)
 }
 
 // claimOf returns the claim that an observation makes.

@@ -15,6 +15,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
@@ -41,6 +42,14 @@ func drawSources(t *rapid.T) []discover.Source {
 		}
 		sources = append(sources, discover.Source{Scan: platform.Scan(state, key)})
 	}
+	if build := pick("", "", ",build=1", ",build=2"); build != "" {
+		state, _ := tfstate.Read(bytes.NewReader(fixture.State("x", 0, fixture.Cluster("eks:x"+build))), platform.Wants)
+		scan := platform.Scan(state, "aws://")
+		scan.Source.Lineage = ""
+		scan.Sightings[0].Origin = cluster.Origin{Source: scan.Source, Address: "x", Rank: cluster.Cloud}
+		scan.Sightings = scan.Sightings[:rapid.IntRange(0, 1).Draw(t, "in the cloud")]
+		sources = append(sources, discover.Source{Scan: scan, IsCloud: true})
+	}
 	return sources
 }
 
@@ -50,7 +59,7 @@ func sync(t *rapid.T, file string, sources []discover.Source) (string, *api.Conf
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan.Sync(config, sources, plan.Options{Login: func(*platform.Options) {}, Missing: func(string) bool { return false }})
+	plan.Sync(config, sources, plan.Options{Login: func(*platform.Options, cluster.Sighting, bool) {}, Missing: func(string) bool { return false }})
 	data, err := clientcmd.Write(*config)
 	if err != nil {
 		t.Fatal(err)

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -29,20 +28,24 @@ const (
 func (p *planner) standing(c *context, s cluster.Sighting) standing {
 	prints := s.Fingerprints()
 	rival := cluster.Rank(c.rival(s.Source.Key).Rank)
-	_, claims := c.claimBy(s.Source)
+	claim, claims := c.claimBy(s.Source)
+	// What the cloud said once does not stop the owner from telling of a rebuild.
+	owns := claim.Rank == owner && s.Rank == cluster.Managed && !p.cloudHasSpoken(c)
 	older := slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
 		return s.Source.Lineage != "" && other.Source.Lineage == s.Source.Lineage && other.Source.Serial > s.Source.Serial
 	})
 
 	// One familiar endpoint must not let a stranger bring in another.
 	chosen := prints[0]
-	if server, err := platform.Server(s, p.options(c.mark, s)); err == nil {
+	if server, err := platform.Server(s, p.options(c, s)); err == nil {
 		chosen = cluster.NewFingerprint(server, s.CAFor(server))
 	}
 	switch familiar := overlap(prints, c.mark.Fingerprints); {
 	case slices.Contains(c.mark.Fingerprints, chosen), familiar && (rival > s.Rank || claims):
 		return agrees
-	case rival > s.Rank || older:
+	case s.Rank == cluster.Cloud:
+		return news
+	case rival > s.Rank && (!owns || overlap(prints, c.mark.Superseded)), older:
 		return behind
 	case !familiar && overlap(prints, c.mark.Superseded):
 		if p.Force || claims && s.Rank > rival {
@@ -56,14 +59,19 @@ func (p *planner) standing(c *context, s cluster.Sighting) standing {
 	}
 }
 
+// cloudHasSpoken reports whether the cloud has been asked about c in this run.
+func (p *planner) cloudHasSpoken(c *context) bool {
+	return p.absent[c.mark.ID] != "" || len(c.sightings) > 0 && c.sightings[0].Rank == cluster.Cloud
+}
+
 func overlap(a, b []cluster.Fingerprint) bool {
 	return slices.ContainsFunc(a, func(fp cluster.Fingerprint) bool { return slices.Contains(b, fp) })
 }
 
 // options returns a context's login choices after this sync.
-func (p *planner) options(m mark.Mark, s cluster.Sighting) platform.Options {
-	o := m.Options()
-	p.Login(&o)
+func (p *planner) options(c *context, s cluster.Sighting) platform.Options {
+	o := c.mark.Options()
+	p.Login(&o, s, c.isNew)
 	return o.For(s.Platform)
 }
 
@@ -83,7 +91,7 @@ func (p *planner) reconcile(c *context) {
 				return slices.Equal(other.Fingerprints(), s.Fingerprints())
 			})]
 		}
-		outcome, err := p.update(c, s)
+		outcome, err := p.update(c, s, bestStanding)
 		if err != nil {
 			p.report(Skipped, c.name, s.Identity, s.Origin, err)
 			return
@@ -96,15 +104,15 @@ func (p *planner) reconcile(c *context) {
 
 // update writes what s says, unless a higher rank knows better and the user
 // has asked for nothing new.
-func (p *planner) update(c *context, s cluster.Sighting) (Change, error) {
-	if cluster.Rank(c.rival(s.Source.Key).Rank) <= s.Rank {
+func (p *planner) update(c *context, s cluster.Sighting, standing standing) (Change, error) {
+	if standing != agrees || cluster.Rank(c.rival(s.Source.Key).Rank) <= s.Rank {
 		return p.write(c, s, true)
 	}
 	if s.Platform == c.mark.Platform {
 		s.Identity = c.mark.Identity()
 	}
 	server, user := p.entries(c.name)
-	if s.Platform == c.mark.Platform && (server == nil || user == nil || p.options(c.mark, s) != c.mark.Options()) {
+	if s.Platform == c.mark.Platform && (server == nil || user == nil || p.options(c, s) != c.mark.Options()) {
 		return p.write(c, s, false)
 	}
 	change := p.change(Unchanged, c)
@@ -130,12 +138,17 @@ func (p *planner) settle(c *context) {
 					Try("if the cluster was rebuilt and this is its state now, pass --force"))
 		default:
 			reported[key] = true
-			if standing == news {
-				c.supersede(s.Fingerprints()) // it lost to other news, and must not win next time
+			err := problem.New("its server or CA is not the one that context %q has from a better or later source", c.name).
+				Try("apply or refresh this stack; sync --refresh asks the cloud which is right")
+			if c.sightings[0].Rank == cluster.Cloud {
+				err = problem.New("the state is behind: the cloud gives another server or CA, which context %q now has", c.name).
+					Run("terraform apply -refresh-only")
 			}
-			p.report(OutOfDate, c.name, s.Identity, s.Origin,
-				problem.New("its server or CA is not the one that context %q has from a better or later source", c.name).
-					Try("apply or refresh this stack; if it is the one that is right, forget the context and sync again"))
+			// It has lost to other news, and must not win next time.
+			if standing == news || c.sightings[0].Rank == cluster.Cloud {
+				c.supersede(s.Fingerprints())
+			}
+			p.report(OutOfDate, c.name, s.Identity, s.Origin, err)
 		}
 	}
 }

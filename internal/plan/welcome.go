@@ -82,11 +82,14 @@ func (p *planner) prepare(seen cluster.Cluster) (*newcomer, error) {
 		return n, problem.New("its context %q has a mark that this version cannot read", other).
 			Try("upgrade kubectl tfctx, or remove the context with kubectl config delete-context")
 	}
+	if key := p.absent[n.mark.ID]; key != "" {
+		return n, problem.New("the state is behind: %s has no such cluster", key).Run("terraform apply -refresh-only")
+	}
 	var err error
 	if n.base, err = p.Name.render(n.mark.Identity(), s.Label, p.sources[s.Source.Key]); err != nil {
 		return n, err
 	}
-	if p.Adopt && n.twin != "" {
+	if n.isNew = !p.Adopt || n.twin == ""; !n.isNew {
 		n.name = n.twin
 		n.mark.SetOptions(p.inherited(n.twin, s))
 	}

@@ -50,7 +50,7 @@ type access struct {
 
 // access works out how c would reach a sighted cluster, and whether it may.
 func (p *planner) access(c *context, s cluster.Sighting) (access, error) {
-	a := access{options: p.options(c.mark, s)}
+	a := access{options: p.options(c, s)}
 	var err error
 	if a.server, err = platform.Server(s, a.options); err != nil {
 		return access{}, err
@@ -59,7 +59,7 @@ func (p *planner) access(c *context, s cluster.Sighting) (access, error) {
 		return access{}, err
 	}
 	a.ca = s.CAFor(a.server)
-	if a.user.Exec == nil {
+	if a.user.Exec == nil || s.Rank == cluster.Cloud {
 		return a, nil
 	}
 
@@ -173,6 +173,7 @@ func (c *context) learn(s cluster.Sighting) {
 
 // supersede remembers fingerprints that the cluster no longer has.
 func (c *context) supersede(prints []cluster.Fingerprint) {
+	prints = slices.DeleteFunc(slices.Clone(prints), func(fp cluster.Fingerprint) bool { return slices.Contains(c.mark.Superseded, fp) })
 	old := slices.DeleteFunc(slices.Concat(prints, c.mark.Superseded), func(fp cluster.Fingerprint) bool {
 		return slices.Contains(c.mark.Fingerprints, fp)
 	})

@@ -73,8 +73,8 @@ func (f Finder) Find(name string, usesAddress bool) (t snippet.Target, doubts []
 		doubts = append(doubts, problem.New("context %q came through a pipe; %s is taken to be its cluster because the address is the same", name, t.Address).
 			Try("check that this is the directory whose state you synced"))
 	}
-	if t.OwnerAddress = t.Address; m.Best().Rank == mark.Rank(cluster.Managed) && (t.Address == "" || strings.HasPrefix(t.Address, "data.")) {
-		t.OwnerAddress = m.Best().Address
+	if t.OwnerAddress = t.Address; m.Terraform().Rank == mark.Rank(cluster.Managed) && (t.Address == "" || strings.HasPrefix(t.Address, "data.")) {
+		t.OwnerAddress = m.Terraform().Address
 	}
 	return t, doubts, nil
 }

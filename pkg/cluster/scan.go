@@ -16,12 +16,14 @@ const (
 type Scan struct {
 	Source Source
 	Status Status
-	// Err says why a scan failed.
+	// Err says why a scan failed, or is partial when it should not be.
 	Err       error
 	Sightings []Sighting
 	Skipped   []Skip
 	// Planned holds the addresses of clusters that a plan has yet to create.
 	Planned []string
+	// Absent holds the IDs of clusters that the cloud was asked for and does not have.
+	Absent []string
 }
 
 // Skip is something that is, or may be, a cluster but cannot be used.
@@ -29,5 +31,8 @@ type Skip struct {
 	Identity
 	Origin
 
-	Err error
+	// Server and Tags are set as far as they are known.
+	Server string
+	Tags   map[string]string
+	Err    error
 }

@@ -13,6 +13,8 @@ const (
 	Output Rank = iota + 1
 	DataSource
 	Managed
+	// Cloud is the cloud's own API.
+	Cloud
 )
 
 // Source is a place that tells of clusters.
@@ -28,7 +30,7 @@ type Source struct {
 // Origin says where a sighting was made.
 type Origin struct {
 	Source Source
-	// Address is that of the resource, data source or output.
+	// Address is that of the resource, data source or output; for a cloud, the name.
 	Address string
 	Rank    Rank
 }
@@ -44,6 +46,8 @@ type Sighting struct {
 	// CA is in PEM. Without one the system's roots apply.
 	CA     []byte
 	Access Access
+	// Tags are the cloud's tags or labels.
+	Tags map[string]string
 }
 
 // Endpoints are the URLs of a cluster's API server.
@@ -66,6 +70,8 @@ type Access struct {
 	Tenant string
 	// OutpostID replaces the name in the token of an EKS cluster on Outposts.
 	OutpostID string
+	// AWSProfile is the one with which the cloud's API was asked.
+	AWSProfile string
 }
 
 // Credentials are secrets that log in with no program's help.

@@ -3,6 +3,7 @@ package platform
 import (
 	"cmp"
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -49,6 +50,7 @@ func aks() cloud {
 		check:     checkAKS,
 		options:   func(o Options) Options { return Options{AzureLogin: o.AzureLogin, Admin: o.Admin} },
 		login:     aksLogin,
+		console:   aksConsole,
 		recognise: recogniseAKS,
 	}
 }
@@ -177,6 +179,8 @@ func aksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	case o.Admin:
 		// Without Entra ID the user's credentials are an admin's.
 		return inline(a.Admin, a.User)
+	case a.Entra && o.Builtin:
+		return builtinUser(cluster.AKS, append(appendFlag(nil, "--tenant-id", a.Tenant), "--environment", azureEnvironment(s.Endpoints.Default))...), nil
 	case a.Entra:
 		return kubelogin(s, cmp.Or(o.AzureLogin, AzureLogins()[0]))
 	case !a.User.Usable():
@@ -207,7 +211,8 @@ func kubelogin(s cluster.Sighting, mode string) (*api.AuthInfo, error) {
 
 func recogniseAKS(c command) (Recognised, bool) {
 	// Another program of this name does OIDC; it has no --server-id.
-	if c.program() != "kubelogin" || !slices.Contains(c.Args, "get-token") || c.flag("--server-id") == "" {
+	isKubelogin := c.program() == "kubelogin" && slices.Contains(c.Args, "get-token") && c.flag("--server-id") != ""
+	if !isKubelogin && !c.isBuiltin(cluster.AKS) {
 		return Recognised{}, false
 	}
 	return Recognised{
@@ -215,4 +220,14 @@ func recogniseAKS(c command) (Recognised, bool) {
 		Options:  Options{AzureLogin: cmp.Or(c.flag("--login", "-l"), c.env("AAD_LOGIN_METHOD"))},
 		Access:   cluster.Access{Entra: true, Tenant: c.flag("--tenant-id", "-t")},
 	}, true
+}
+
+func aksConsole(id cluster.Identity, server string) string {
+	if _, ok := parseAKSID(id.ID()); !ok {
+		return ""
+	}
+	portal := map[string]string{"AzureChinaCloud": "portal.azure.cn", "AzureUSGovernmentCloud": "portal.azure.us"}[azureEnvironment(server)]
+	page := url.URL{Scheme: "https", Host: cmp.Or(portal, "portal.azure.com"), Path: "/", Fragment: "resource/subscriptions/" + id.Account +
+		"/resourceGroups/" + id.Group + "/providers/Microsoft.ContainerService/managedClusters/" + id.Name + "/workloads"}
+	return page.String()
 }

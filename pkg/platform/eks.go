@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -51,6 +52,7 @@ func eks() cloud {
 		check:     checkEKS,
 		options:   func(o Options) Options { return Options{AWSProfile: o.AWSProfile, AWSRoleARN: o.AWSRoleARN} },
 		login:     eksLogin,
+		console:   eksConsole,
 		recognise: recogniseEKS,
 	}
 }
@@ -127,16 +129,24 @@ func eksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	if eksInline(s) {
 		return inline(s.Access.User)
 	}
-	args := []string{"--region", s.Region, "eks", "get-token"}
+	args := []string{"--region", s.Region}
+	if !o.Builtin {
+		args = append(args, "eks", "get-token")
+	}
 	if s.Access.OutpostID != "" {
 		args = appendFlag(args, "--cluster-id", s.Access.OutpostID)
 	} else {
 		args = appendFlag(args, "--cluster-name", s.Name)
 	}
-	args = append(args, "--output", "json")
+	if !o.Builtin {
+		args = append(args, "--output", "json")
+	}
 	args = appendFlag(args, "--role-arn", o.AWSRoleARN)
 	// An argument, because keys in the environment beat AWS_PROFILE.
 	args = appendFlag(args, "--profile", o.AWSProfile)
+	if o.Builtin {
+		return builtinUser(cluster.EKS, args...), nil
+	}
 	return execUser("Install the AWS CLI: https://aws.amazon.com/cli/", "aws", args...), nil
 }
 
@@ -157,7 +167,7 @@ func appendFlag(args []string, flag, value string) []string {
 func recogniseEKS(c command) (Recognised, bool) {
 	r := Recognised{Identity: cluster.Identity{Platform: cluster.EKS}}
 	switch {
-	case c.program() == "aws" && slices.Contains(c.Args, "eks") && slices.Contains(c.Args, "get-token"):
+	case c.isBuiltin(cluster.EKS), c.program() == "aws" && slices.Contains(c.Args, "eks") && slices.Contains(c.Args, "get-token"):
 		r.Name, r.Access.OutpostID = c.flag("--cluster-name"), c.flag("--cluster-id")
 	case c.program() == "aws-iam-authenticator" && slices.Contains(c.Args, "token"):
 		r.Name = c.flag("-i", "--cluster-id")
@@ -170,4 +180,19 @@ func recogniseEKS(c command) (Recognised, bool) {
 		AWSRoleARN: c.flag("--role-arn", "--role", "-r"),
 	}
 	return r, true
+}
+
+func eksConsole(id cluster.Identity, _ string) string {
+	host := "console.aws.amazon.com"
+	switch {
+	case !eksName().MatchString(id.Name) || !awsRegion().MatchString(id.Region):
+		return ""
+	case strings.HasPrefix(id.Region, "cn-"):
+		host = "console.amazonaws.cn"
+	case strings.HasPrefix(id.Region, "us-gov-"):
+		host = "console.amazonaws-us-gov.com"
+	case strings.HasPrefix(id.Region, "eusc-") || strings.Contains(id.Region, "-iso"):
+		return "" // their consoles' hosts are not known
+	}
+	return fmt.Sprintf("https://%[1]s.%[2]s/eks/home?region=%[1]s#/clusters/%[3]s", id.Region, host, id.Name)
 }

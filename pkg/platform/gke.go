@@ -38,6 +38,7 @@ func gke() cloud {
 		check:     func(cluster.Sighting) error { return nil },
 		options:   func(o Options) Options { return Options{Endpoint: o.Endpoint} },
 		login:     gkeLogin,
+		console:   gkeConsole,
 		recognise: recogniseGKE,
 	}
 }
@@ -109,12 +110,22 @@ func gkeHostRegion(host string) (string, bool) {
 	return m[1], true
 }
 
-func gkeLogin(cluster.Sighting, Options) (*api.AuthInfo, error) {
+func gkeLogin(_ cluster.Sighting, o Options) (*api.AuthInfo, error) {
+	if o.Builtin {
+		return builtinUser(cluster.GKE), nil
+	}
 	user := execUser("Install it with: gcloud components install "+gkePlugin, gkePlugin)
 	user.Exec.ProvideClusterInfo = true
 	return user, nil
 }
 
 func recogniseGKE(c command) (Recognised, bool) {
-	return Recognised{Identity: cluster.Identity{Platform: cluster.GKE}}, c.program() == gkePlugin
+	return Recognised{Identity: cluster.Identity{Platform: cluster.GKE}}, c.program() == gkePlugin || c.isBuiltin(cluster.GKE)
+}
+
+func gkeConsole(id cluster.Identity, _ string) string {
+	if _, ok := parseGKEID(id.ID()); !ok {
+		return ""
+	}
+	return "https://console.cloud.google.com/kubernetes/clusters/details/" + id.Region + "/" + id.Name + "/details?project=" + id.Account
 }

@@ -23,7 +23,7 @@ const (
 	DNS     Endpoint = "dns"
 )
 
-// Options are a user's choices of login and endpoint. Each concerns one cloud.
+// Options are a user's choices of login and endpoint. Most concern one cloud.
 type Options struct {
 	AWSProfile string
 	AWSRoleARN string
@@ -32,12 +32,16 @@ type Options struct {
 	// Admin asks for an AKS cluster's admin credentials.
 	Admin    bool
 	Endpoint Endpoint
+	// Builtin logs in through "kubectl-tfctx token" and not the vendor's program.
+	Builtin bool
 }
 
 // For returns the options that concern a platform.
 func (o Options) For(p cluster.Platform) Options {
 	if c, ok := cloudOf(p); ok {
-		return c.options(o)
+		kept := c.options(o)
+		kept.Builtin = o.Builtin
+		return kept
 	}
 	return Options{}
 }
@@ -127,6 +131,26 @@ func execUser(installHint, program string, args ...string) *api.AuthInfo {
 	}}
 }
 
+// builtinProgram is ours, as krew and go install name it.
+const builtinProgram = "kubectl-tfctx"
+
+func builtinUser(p cluster.Platform, args ...string) *api.AuthInfo {
+	return execUser("Install kubectl-tfctx, or sync with --auth vendor", builtinProgram, append([]string{"token", string(p)}, args...)...)
+}
+
+// isBuiltin reports whether c is our own login for a platform.
+func (c command) isBuiltin(p cluster.Platform) bool {
+	return c.program() == builtinProgram && len(c.Args) > 1 && c.Args[0] == "token" && c.Args[1] == string(p)
+}
+
+// Console returns the link to a cluster's page in its cloud's console, or "".
+func Console(id cluster.Identity, server string) string {
+	if c, ok := cloudOf(id.Platform); ok {
+		return c.console(id, server)
+	}
+	return ""
+}
+
 // Recognised is what a vendor's login command says.
 type Recognised struct {
 	cluster.Identity
@@ -141,6 +165,7 @@ func Recognise(exec *api.ExecConfig) (Recognised, bool) {
 	if exec != nil {
 		for _, c := range clouds() {
 			if r, ok := c.recognise(command{exec}); ok {
+				r.Options.Builtin = command{exec}.isBuiltin(c.platform)
 				return r, true
 			}
 		}

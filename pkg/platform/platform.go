@@ -39,6 +39,8 @@ type cloud struct {
 	// options keeps the options that concern this cloud.
 	options func(Options) Options
 	login   func(cluster.Sighting, Options) (*api.AuthInfo, error)
+	// console returns the link to a cluster's page, or "" if too little is known.
+	console func(id cluster.Identity, server string) string
 	// recognise reads a login command, if it is this cloud's.
 	recognise func(command) (Recognised, bool)
 }

@@ -70,7 +70,9 @@ func Scan(state *tfstate.State, sourceKey string) cluster.Scan {
 			scan.Sightings = append(scan.Sightings, d.Sighting)
 		case isMissing(err) && d.repeats(related):
 		default:
-			scan.Skipped = append(scan.Skipped, cluster.Skip{Identity: d.Identity, Origin: d.Origin, Err: d.explain(err)})
+			scan.Skipped = append(scan.Skipped, cluster.Skip{
+				Identity: d.Identity, Origin: d.Origin, Server: d.Endpoints.Default, Tags: d.Tags, Err: d.explain(err),
+			})
 		}
 	}
 	return scan
@@ -82,7 +84,7 @@ func readResource(r tfstate.Resource) (draft, bool) {
 		return draft{}, false
 	}
 	d, ok := read(r.Attributes)
-	d.Address = r.Address
+	d.Address, d.Tags = r.Address, readTags(r.Attributes)
 	if d.Rank == 0 {
 		d.Rank = cluster.Managed
 	}
@@ -90,6 +92,20 @@ func readResource(r tfstate.Resource) (draft, bool) {
 		d.Rank = cluster.DataSource
 	}
 	return d, ok
+}
+
+func readTags(attributes tfstate.Value) map[string]string {
+	tags := map[string]string{}
+	for _, attribute := range []string{"tags", "tags_all", "resource_labels", "effective_labels"} {
+		for name, value := range attributes.Get(attribute).All() {
+			if value.IsString() {
+				tags[name] = value.Text()
+			} else { // awscc has a list of pairs
+				tags[value.Get("key").Text()] = value.Get("value").Text()
+			}
+		}
+	}
+	return tags
 }
 
 // link is something by which two drafts of one state may be related.

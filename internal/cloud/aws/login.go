@@ -1,0 +1,188 @@
+package aws
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// login is a profile's credentials.
+type login struct {
+	config aws.Config
+	// asked is the profile that was asked for, and profile the one in effect,
+	// which may come from the environment.
+	asked, profile string
+	// ownRegion is the profile's or the environment's, if there is one.
+	ownRegion          string
+	account, partition string
+}
+
+func describeProfile(profile string) string {
+	if profile == "" {
+		return "AWS"
+	}
+	return fmt.Sprintf("AWS profile %q", profile)
+}
+
+// load reads a profile and makes sure that it has credentials. region is for
+// one that has none of its own.
+func load(ctx context.Context, profile, region string) (*login, aws.Credentials, error) {
+	l := &login{asked: profile, profile: profile}
+	if profile == "" && os.Getenv("AWS_ACCESS_KEY_ID")+os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") == "" {
+		l.profile = cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"))
+	}
+	// The fallback has to be known while loading, when a role's STS client is made.
+	own, err := config.LoadSharedConfigProfile(ctx, cmp.Or(profile, os.Getenv("AWS_PROFILE"), "default"), func(o *config.LoadSharedConfigOptions) {
+		o.ConfigFiles, o.CredentialsFiles = []string{configFile()}, []string{credentialsFile()}
+	})
+	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && profile != "" {
+		return nil, aws.Credentials{}, problem.New("there is no such profile").Run("aws configure list-profiles")
+	}
+	l.ownRegion = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), own.Region)
+	endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL"), own.BaseEndpoint)
+
+	l.config, err = config.LoadDefaultConfig(ctx,
+		config.WithSharedConfigProfile(profile), config.WithDefaultRegion(cmp.Or(region, "us-east-1")), config.WithLogger(logging.Nop{}),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = t.MaxIdleConns })),
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { o.Client = redirected(o.Client, endpoint) }),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { o.Client = redirected(o.Client, endpoint) }),
+		config.WithRetryer(func() aws.Retryer {
+			return retry.NewStandard(func(o *retry.StandardOptions) {
+				// The SDK's retry quota would run out on a fleet that is throttled.
+				o.MaxAttempts, o.RateLimiter = cloud.Attempts, ratelimit.None
+				o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return cloud.Backoff(attempt), nil })
+			})
+		}))
+	if err != nil {
+		return nil, aws.Credentials{}, problem.New("%w", cloud.Brief(err)).Try("check " + configFile())
+	}
+	credentials, err := l.config.Credentials.Retrieve(ctx)
+	if err != nil {
+		return nil, credentials, l.renew(err)
+	}
+	return l, credentials, nil
+}
+
+// redirected gives the STS client of a profile's role the endpoint for all
+// services, which the SDK reads only after it has made that client.
+func redirected[Client comparable](client Client, endpoint string) Client {
+	made, ok := any(client).(*sts.Client)
+	if !ok || endpoint == "" || made.Options().BaseEndpoint != nil {
+		return client
+	}
+	client, _ = any(sts.New(made.Options(), func(o *sts.Options) { o.BaseEndpoint = &endpoint })).(Client)
+	return client
+}
+
+// login finds out once whose a profile is, so that an expired one is one error
+// and not one for each region.
+func (c *Client) login(ctx context.Context, profile, region string) (*login, error) {
+	c.mu.Lock()
+	if c.logins == nil {
+		c.logins = map[string]func() (*login, error){}
+	}
+	if c.logins[profile] == nil {
+		if region == "" && len(c.Regions) > 0 && !slices.Contains(c.Regions, AllRegions) {
+			region = c.Regions[0]
+		}
+		c.logins[profile] = sync.OnceValues(func() (*login, error) {
+			return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, profile, region) })
+		})
+	}
+	once := c.logins[profile]
+	c.mu.Unlock()
+	return once()
+}
+
+func identify(ctx context.Context, profile, region string) (*login, error) {
+	l, _, err := load(ctx, profile, region)
+	if err != nil {
+		return nil, err
+	}
+	caller, err := sts.NewFromConfig(l.config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
+	if _, refused := errors.AsType[smithy.APIError](err); refused {
+		return nil, l.renew(err)
+	} else if err != nil {
+		return nil, l.explain(err, "")
+	}
+	parsed, err := arn.Parse(cloud.Value(caller.Arn))
+	l.account, l.partition = parsed.AccountID, parsed.Partition
+	return l, err
+}
+
+func (l *login) eks(region string) *eks.Client {
+	return eks.NewFromConfig(l.config, func(o *eks.Options) { o.Region = region })
+}
+
+// renew explains a login that does not work, with the command for its kind.
+func (l *login) renew(cause error) error {
+	flag := ""
+	if l.profile != "" {
+		flag = " --profile " + plain.Shell(l.profile)
+	}
+	for _, source := range l.config.ConfigSources {
+		shared, ok := source.(config.SharedConfig)
+		for p := &shared; ok && p != nil && (l.profile != "" || os.Getenv("AWS_ACCESS_KEY_ID") == ""); p = p.Source {
+			switch {
+			case p.SSOSessionName != "" || p.SSOStartURL != "":
+				return problem.New("the AWS SSO login does not work, and may have expired: %w", brief(cause)).Run("aws sso login%s", flag)
+			case p.LoginSession != "":
+				return problem.New("the AWS login does not work, and may have expired: %w", brief(cause)).Run("aws login%s", flag)
+			case p.CredentialProcess != "": // its error quotes what it printed
+				return problem.New("the profile's credential_process gave no working credentials").Run("aws sts get-caller-identity%s", flag)
+			}
+		}
+	}
+	return problem.New("there are no working AWS credentials: %w", brief(cause)).
+		Try("renew the keys in the environment, name a profile with --aws-profile, or run: aws configure" + flag)
+}
+
+// explain gives the failure of a call its remedy.
+func (l *login) explain(err error, permission string) error {
+	if err == nil || problem.Remedy(err) != nil {
+		return err
+	}
+	var code string
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		code = refusal.ErrorCode()
+	}
+	switch e := problem.New("%w", brief(err)); code {
+	case "AccessDeniedException", "UnauthorizedOperation":
+		return e.Try("allow " + permission + ", or name only the regions that you may use with --aws-region")
+	case "UnrecognizedClientException": // the same as for bad keys, but STS has accepted these
+		return problem.New("this region is not enabled for the account").Try("leave it out; --aws-region all means the enabled ones")
+	case "ExpiredTokenException":
+		return l.renew(err)
+	default:
+		return e.Try("try again; if it lasts, check the network and AWS_ENDPOINT_URL")
+	}
+}
+
+func brief(err error) error {
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		return fmt.Errorf("%s: %.300s", refusal.ErrorCode(), refusal.ErrorMessage())
+	}
+	return cloud.Brief(err)
+}

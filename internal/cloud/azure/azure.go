@@ -1,0 +1,167 @@
+// Package azure lists AKS clusters and gets their tokens.
+package azure
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	aks "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v6"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+)
+
+// Client is a [cloud.Client] for AKS.
+type Client struct {
+	Pool *cloud.Pool
+	// Subscriptions are IDs or names. None means all that the user can see.
+	Subscriptions []string
+	// WantsAdmin reports whether a cluster's admin credentials are to be fetched.
+	WantsAdmin func(cluster.Identity) bool
+
+	once    sync.Once
+	options arm.ClientOptions
+	// logins has one for each tenant, and tenantOf the tenant of each
+	// subscription outside the login's own, which is "".
+	logins   map[string]*login
+	tenantOf map[string]string
+}
+
+func key(subscription string) string { return "azure://" + strings.ToLower(subscription) }
+
+// List implements [cloud.Client].
+func (c *Client) List(ctx context.Context, _ cluster.Identity) []cluster.Scan {
+	c.once.Do(c.setUp)
+	ids, failures := c.subscriptions(ctx)
+	slices.Sort(ids)
+	return append(failures, cloud.Each(slices.Compact(ids), func(id string) cluster.Scan { return c.scan(ctx, id) })...)
+}
+
+func (c *Client) open(ctx context.Context, subscription string) (*aks.ManagedClustersClient, *cluster.Scan) {
+	l, failure := c.loginFor(ctx, c.tenantOf[strings.ToLower(subscription)])
+	if failure != nil {
+		return nil, failure
+	}
+	api, err := aks.NewManagedClustersClient(subscription, l, &c.options)
+	if err != nil {
+		return nil, new(cloud.Failure(key(subscription), explain(err, "")))
+	}
+	return api, nil
+}
+
+const userRole = "the Azure Kubernetes Service Cluster User Role"
+
+func (c *Client) scan(ctx context.Context, subscription string) cluster.Scan {
+	api, failure := c.open(ctx, subscription)
+	if failure != nil {
+		return *failure
+	}
+	var clusters []*aks.ManagedCluster
+	var err error
+	for pages := api.NewListPager(nil); err == nil && pages.More(); {
+		var page aks.ManagedClustersClientListResponse
+		page, err = cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientListResponse, error) { return pages.NextPage(ctx) })
+		clusters = append(clusters, page.Value...)
+	}
+	// A subscription that has never used AKS has no cluster.
+	if errorCode(err) == "MissingSubscriptionRegistration" {
+		err = nil
+	}
+	findings := cloud.Each(clusters, func(found *aks.ManagedCluster) cloud.Finding { return c.examine(ctx, api, cloud.Value(found)) })
+	return cloud.NewScan(key(subscription), true, explain(err, userRole), findings...)
+}
+
+func errorCode(err error) string {
+	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
+		return refusal.ErrorCode
+	}
+	return ""
+}
+
+// isAbsent is false for a subscription that is not found, as one of another tenant is not.
+func isAbsent(err error) bool {
+	return slices.Contains([]string{"ResourceNotFound", "ResourceGroupNotFound", "NotFound"}, errorCode(err))
+}
+
+// Describe implements [cloud.Client].
+func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan {
+	c.once.Do(c.setUp)
+	api, failure := c.open(ctx, id.Account)
+	if failure != nil {
+		return *failure
+	}
+	found, err := cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientGetResponse, error) { return api.Get(ctx, id.Group, id.Name, nil) })
+	f := cloud.Finding{Absent: isAbsent(err)}
+	if f.Identity = id; err == nil {
+		f = c.examine(ctx, api, found.ManagedCluster)
+	} else if !f.Absent {
+		f.Err = explain(err, userRole)
+	}
+	return cloud.NewScan(key(id.Account), false, nil, f)
+}
+
+// examine fetches a cluster's kubeconfig, the only place that has its CA.
+func (c *Client) examine(ctx context.Context, api *aks.ManagedClustersClient, found aks.ManagedCluster) (f cloud.Finding) {
+	f.Identity = cluster.Identity{Platform: cluster.AKS, Name: cloud.Value(found.Name), Region: cloud.Value(found.Location)}
+	id, err := arm.ParseResourceID(cloud.Value(found.ID))
+	if err != nil {
+		f.Err = errors.New("its ID cannot be read")
+		return f
+	}
+	f.Account, f.Group, f.Tags = id.SubscriptionID, id.ResourceGroupName, map[string]string{}
+	for name, value := range found.Tags {
+		f.Tags[name] = cloud.Value(value)
+	}
+	properties := cloud.Value(found.Properties)
+	if f.Unusable = unusable(properties); f.Unusable != nil {
+		return f
+	}
+
+	var options aks.ManagedClustersClientListClusterUserCredentialsOptions
+	if entra := properties.AADProfile; entra != nil {
+		f.Access.Entra, f.Access.Tenant, options.Format = true, cloud.Value(entra.TenantID), new(aks.FormatExec)
+	}
+	role := userRole
+	f.Kubeconfig, err = c.kubeconfig(ctx, func() (aks.CredentialResults, error) {
+		reply, err := api.ListClusterUserCredentials(ctx, f.Group, f.Name, &options)
+		return reply.CredentialResults, err
+	})
+	if err == nil && f.Access.Entra && !cloud.Value(properties.DisableLocalAccounts) && c.WantsAdmin(f.Identity) {
+		role = "the Azure Kubernetes Service Cluster Admin Role"
+		f.AdminKubeconfig, err = c.kubeconfig(ctx, func() (aks.CredentialResults, error) {
+			reply, err := api.ListClusterAdminCredentials(ctx, f.Group, f.Name, nil)
+			return reply.CredentialResults, err
+		})
+	}
+	// The cluster is known to exist, so this failure is its own and not the subscription's.
+	if f.Absent = isAbsent(err); err != nil && !f.Absent {
+		f.Unusable = problem.New("its credentials cannot be fetched: %w", explain(err, role))
+	}
+	return f
+}
+
+func (c *Client) kubeconfig(ctx context.Context, list func() (aks.CredentialResults, error)) ([]byte, error) {
+	results, err := cloud.Call(ctx, c.Pool, list)
+	return cloud.Value(append(results.Kubeconfigs, nil)[0]).Value, err
+}
+
+// unusable lets a cluster pass whose last update failed, if it is running.
+func unusable(p aks.ManagedClusterProperties) error {
+	power, state := cloud.Value(cloud.Value(p.PowerState).Code), cloud.Value(p.ProvisioningState)
+	switch {
+	case power == aks.CodeStopped:
+		return cloud.NotReady("Stopped")
+	case slices.Contains([]string{"Creating", "Deleting", "Stopping", "Starting"}, state), state == "Failed" && power != aks.CodeRunning:
+		return cloud.NotReady(state)
+	case p.AADProfile != nil && !cloud.Value(p.AADProfile.Managed):
+		return problem.New("it uses the legacy Entra ID integration").Try("add it with az aks get-credentials")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,150 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	azcloud "github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+)
+
+// subscription is one that az has seen.
+type subscription struct {
+	ID, Name, TenantID, EnvironmentName string
+	IsDefault                           bool
+}
+
+func profileFile() string {
+	home, _ := os.UserHomeDir()
+	return filepath.Join(cmp.Or(os.Getenv("AZURE_CONFIG_DIR"), filepath.Join(home, ".azure")), "azureProfile.json")
+}
+
+// readProfile returns az's subscriptions, and its default one. Without az there are none.
+func readProfile() (all []subscription, current subscription) {
+	var profile struct{ Subscriptions []subscription }
+	if text, err := tfconfig.ReadText(profileFile()); err != nil || json.Unmarshal(text, &profile) != nil {
+		return nil, subscription{}
+	}
+	if i := slices.IndexFunc(profile.Subscriptions, func(s subscription) bool { return s.IsDefault }); i >= 0 {
+		current = profile.Subscriptions[i]
+	}
+	return profile.Subscriptions, current
+}
+
+// environment returns a cloud by any of the names that az, kubelogin and Terraform give it.
+func environment(name string) azcloud.Configuration {
+	switch name = strings.ToLower(name); {
+	case strings.Contains(name, "china"):
+		return azcloud.AzureChina
+	case strings.Contains(name, "usgov"):
+		return azcloud.AzureGovernment
+	default:
+		return azcloud.AzurePublic
+	}
+}
+
+// usesAz reports whether the login is az's: the environment names no other, and az is there.
+func usesAz() bool {
+	_, err := exec.LookPath("az")
+	return err == nil && os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH")+os.Getenv("AZURE_FEDERATED_TOKEN_FILE") == ""
+}
+
+// login is one identity in one tenant. It fetches each scope's token once,
+// since az takes a second to start.
+type login struct {
+	// tenant is "" for the identity's own.
+	tenant string
+	cloud  azcloud.Configuration
+
+	mu      sync.Mutex
+	fetched map[string]func() (azcore.AccessToken, error)
+}
+
+// GetToken implements [azcore.TokenCredential].
+func (l *login) GetToken(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	l.mu.Lock()
+	scope := strings.Join(request.Scopes, " ")
+	if l.fetched == nil {
+		l.fetched = map[string]func() (azcore.AccessToken, error){}
+	}
+	if l.fetched[scope] == nil {
+		l.fetched[scope] = sync.OnceValues(func() (azcore.AccessToken, error) { return l.fetch(ctx, request) })
+	}
+	once := l.fetched[scope]
+	l.mu.Unlock()
+	return once()
+}
+
+// probeDeadline is for the metadata service, which most machines do not have.
+const probeDeadline = 3 * time.Second
+
+// fetch picks one kind of credential. The SDK's own chain would wait for the
+// metadata service before it tried az.
+func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
+	options := azcore.ClientOptions{Cloud: l.cloud}
+	remedy := "check the AZURE_ variables in the environment"
+	var credential azcore.TokenCredential
+	var err error
+	switch {
+	case usesAz():
+		// az refuses a tenant when it is signed in by managed identity, so its own is not named.
+		tenant := l.tenant
+		if _, current := readProfile(); strings.EqualFold(tenant, current.TenantID) {
+			tenant = ""
+		}
+		if remedy = "run: az login"; tenant != "" {
+			remedy += " --tenant " + tenant
+		}
+		credential, err = azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: tenant})
+	case os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH") != "":
+		credential, err = azidentity.NewEnvironmentCredential(&azidentity.EnvironmentCredentialOptions{ClientOptions: options})
+	case os.Getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
+		credential, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: options})
+	default:
+		return managedIdentityToken(ctx, options, request)
+	}
+	var token azcore.AccessToken
+	if err == nil {
+		token, err = credential.GetToken(ctx, request)
+	}
+	if err != nil {
+		return token, problem.New("the Azure login does not work, and may have expired: %w", cloud.Brief(err)).Try(remedy)
+	}
+	return token, nil
+}
+
+func managedIdentityToken(ctx context.Context, options azcore.ClientOptions, request policy.TokenRequestOptions) (token azcore.AccessToken, err error) {
+	none := problem.New("there is no Azure login: no az, no AZURE_ variables and no managed identity").Try("install the Azure CLI, and run: az login")
+	// The SDK's switch for leaving the metadata service alone.
+	if slices.Contains([]string{"dev", "azureclicredential"}, strings.ToLower(os.Getenv("AZURE_TOKEN_CREDENTIALS"))) {
+		return token, none
+	}
+	managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
+	if id := os.Getenv("AZURE_CLIENT_ID"); id != "" {
+		managed.ID = azidentity.ClientID(id)
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeDeadline)
+	defer cancel()
+	credential, err := azidentity.NewManagedIdentityCredential(managed)
+	if err == nil {
+		token, err = credential.GetToken(ctx, request)
+	}
+	if err != nil {
+		return token, none
+	}
+	return token, nil
+}

@@ -1,0 +1,151 @@
+package azure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	azcloud "github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armsubscriptions"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+)
+
+// setUp reads which cloud to ask, and which tenants az knows there.
+func (c *Client) setUp() {
+	known, current := readProfile()
+	chosen := environment(cmp.Or(os.Getenv("AZURE_ENVIRONMENT"), os.Getenv("ARM_ENVIRONMENT"), current.EnvironmentName))
+	// Left on, the SDK would register a missing resource provider: a write.
+	c.options = arm.ClientOptions{DisableRPRegistration: true}
+	c.options.Cloud, c.options.Retry = chosen, policy.RetryOptions{MaxRetries: cloud.Attempts - 1, RetryDelay: 250 * time.Millisecond}
+	if endpoint := os.Getenv("TFCTX_AZURE_ENDPOINT"); endpoint != "" {
+		c.options.Cloud.Services = map[azcloud.ServiceName]azcloud.ServiceConfiguration{
+			azcloud.ResourceManager: {Endpoint: endpoint, Audience: chosen.Services[azcloud.ResourceManager].Audience},
+		}
+		if u, err := url.Parse(endpoint); err == nil {
+			ip, _ := netip.ParseAddr(u.Hostname())
+			c.options.InsecureAllowCredentialWithHTTP = ip.IsLoopback() || u.Hostname() == "localhost"
+		}
+	}
+
+	c.logins, c.tenantOf = map[string]*login{"": {cloud: chosen}}, map[string]string{}
+	for _, s := range known {
+		if usesAz() && s.TenantID != current.TenantID && s.EnvironmentName == current.EnvironmentName {
+			c.logins[s.TenantID], c.tenantOf[strings.ToLower(s.ID)] = &login{tenant: s.TenantID, cloud: chosen}, s.TenantID
+		}
+	}
+}
+
+// loginFor returns the login of a subscription's tenant. It has been tried, so
+// that an expired one is reported once and not for each subscription.
+func (c *Client) loginFor(ctx context.Context, tenant string) (*login, *cluster.Scan) {
+	l := c.logins[tenant]
+	scope := c.options.Cloud.Services[azcloud.ResourceManager].Audience + "/.default"
+	if _, err := cloud.Call(ctx, c.Pool, func() (azcore.AccessToken, error) {
+		return l.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}})
+	}); err != nil {
+		return nil, new(cloud.Failure(describeTenant(tenant), err))
+	}
+	return l, nil
+}
+
+func describeTenant(tenant string) string {
+	if tenant == "" {
+		return "Azure"
+	}
+	return "Azure tenant " + tenant
+}
+
+// subscriptions returns the IDs of those to scan. A token covers one tenant, so each is asked.
+func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cluster.Scan) {
+	if len(c.Subscriptions) > 0 && !slices.ContainsFunc(c.Subscriptions, func(s string) bool { return !isGUID(s) }) {
+		return c.Subscriptions, nil
+	}
+	var visible []subscription
+	for _, tenant := range slices.Sorted(maps.Keys(c.logins)) {
+		l, failure := c.loginFor(ctx, tenant)
+		if failure != nil {
+			failures = append(failures, *failure)
+			continue
+		}
+		found, err := c.subscriptionsOf(ctx, l)
+		if visible = append(visible, found...); err != nil {
+			failures = append(failures, cloud.Failure(describeTenant(tenant), explain(err, "the Reader role")))
+		}
+	}
+
+	for _, s := range visible {
+		if len(c.Subscriptions) == 0 || slices.ContainsFunc(c.Subscriptions, s.goesBy) {
+			ids = append(ids, s.ID)
+		}
+	}
+	for _, word := range c.Subscriptions {
+		if len(visible) > 0 && !slices.ContainsFunc(visible, func(s subscription) bool { return s.goesBy(word) }) {
+			failures = append(failures, cloud.Failure("Azure", problem.New("no subscription %q can be seen", word).Run("az account list -o table")))
+		}
+	}
+	if len(visible)+len(failures) == 0 {
+		failures = append(failures, cloud.Failure("Azure", problem.New("the login can see no subscription").Run("az login")))
+	}
+	return ids, failures
+}
+
+func (s subscription) goesBy(word string) bool {
+	return strings.EqualFold(word, s.ID) || strings.EqualFold(word, s.Name)
+}
+
+func isGUID(text string) bool {
+	return len(text) == 36 && strings.Trim(text, "0123456789abcdefABCDEF-") == ""
+}
+
+func (c *Client) subscriptionsOf(ctx context.Context, l *login) (found []subscription, err error) {
+	api, err := armsubscriptions.NewClient(l, &c.options)
+	if err != nil {
+		return nil, err
+	}
+	for pages := api.NewListPager(nil); pages.More(); {
+		page, err := cloud.Call(ctx, c.Pool, func() (armsubscriptions.ClientListResponse, error) { return pages.NextPage(ctx) })
+		if err != nil {
+			return found, err
+		}
+		for _, s := range page.Value {
+			if state := cloud.Value(s.State); state != armsubscriptions.SubscriptionStateDisabled && state != armsubscriptions.SubscriptionStateDeleted {
+				found = append(found, subscription{ID: cloud.Value(s.SubscriptionID), Name: cloud.Value(s.DisplayName)})
+			}
+		}
+	}
+	return found, nil
+}
+
+// explain gives the failure of a call its remedy. The SDK's own message has the whole reply in it.
+func explain(err error, role string) error {
+	refusal, ok := errors.AsType[*azcore.ResponseError](err)
+	switch {
+	case err == nil || problem.Remedy(err) != nil:
+		return err
+	case !ok:
+		return problem.New("%w", cloud.Brief(err)).Try("try again; if it lasts, check the network and TFCTX_AZURE_ENDPOINT")
+	}
+	e := problem.New("%d %s", refusal.StatusCode, cmp.Or(refusal.ErrorCode, http.StatusText(refusal.StatusCode)))
+	switch refusal.StatusCode {
+	case http.StatusUnauthorized:
+		return e.Run("az login")
+	case http.StatusForbidden, http.StatusNotFound:
+		return e.Try("it takes " + role + "; or name only the subscriptions that you may use with --azure-subscription")
+	default:
+		return e.Try("try again")
+	}
+}

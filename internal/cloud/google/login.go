@@ -1,0 +1,109 @@
+package google
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"golang.org/x/oauth2/google"
+	"gopkg.in/ini.v1"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+func configDir() string {
+	home, _ := os.UserHomeDir()
+	usual := filepath.Join(home, ".config", "gcloud")
+	if runtime.GOOS == "windows" {
+		usual = filepath.Join(os.Getenv("APPDATA"), "gcloud")
+	}
+	return cmp.Or(os.Getenv("CLOUDSDK_CONFIG"), usual)
+}
+
+// configFile is that of gcloud's active configuration.
+func configFile() string {
+	active, _ := os.ReadFile(filepath.Join(configDir(), "active_config"))
+	name := cmp.Or(os.Getenv("CLOUDSDK_ACTIVE_CONFIG_NAME"), strings.TrimSpace(string(active)), "default")
+	return filepath.Join(configDir(), "configurations", "config_"+name)
+}
+
+// property reads one of gcloud's without starting it, which takes a second.
+func property(section, name string) string {
+	if value := os.Getenv(strings.ToUpper("CLOUDSDK_" + section + "_" + name)); value != "" {
+		return value
+	}
+	file, err := ini.LoadSources(ini.LoadOptions{SkipUnrecognizableLines: true}, configFile())
+	if err != nil {
+		return ""
+	}
+	return file.Section(section).Key(name).String()
+}
+
+// TokenRequest asks for the user's token, which serves for any cluster.
+type TokenRequest struct{}
+
+// Key changes whenever the token's user might.
+func (TokenRequest) Key() string {
+	home, _ := os.UserHomeDir()
+	const adc = "application_default_credentials.json"
+	return cloud.IdentityKey([]string{"gke"}, []string{"CLOUDSDK_", "GOOGLE_", "GCE_"}, []string{
+		configFile(), property("auth", "credential_file_override"), property("auth", "access_token_file"),
+		os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"), filepath.Join(configDir(), adc), filepath.Join(home, ".config", "gcloud", adc),
+	})
+}
+
+// Fetch gets the token that GKE's own plugin would use or, if gcloud has no
+// account, that of the application default credentials. An account that has
+// expired is an error: falling back would silently change the user.
+func (TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err error) {
+	if token := os.Getenv("CLOUDSDK_AUTH_ACCESS_TOKEN"); token != "" {
+		return cloud.Token{Value: token}, false, nil
+	}
+	signedIn := property("core", "account")+property("auth", "credential_file_override")+property("auth", "access_token_file") != ""
+	if gcloud, err := exec.LookPath("gcloud"); err == nil && signedIn {
+		token, err := askGcloud(ctx, gcloud)
+		return token, true, err
+	}
+
+	// Without the second scope, RBAC sees a service account's number and not its name.
+	found, err := google.FindDefaultCredentials(ctx, "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
+	if err != nil {
+		return cloud.Token{}, false, problem.New("there is no Google login").Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
+	}
+	token, err := found.TokenSource.Token()
+	if err != nil {
+		return cloud.Token{}, false, problem.New("the application default credentials do not work, and may have expired: %w", cloud.Brief(err)).
+			Run("gcloud auth application-default login")
+	}
+	// Only a user's or a key's file shows who it is; a federated one points elsewhere.
+	return cloud.Token{Value: token.AccessToken, Expires: token.Expiry}, found.JSON != nil && !bytes.Contains(found.JSON, []byte("external_account")), nil
+}
+
+func askGcloud(ctx context.Context, gcloud string) (cloud.Token, error) {
+	cmd := exec.CommandContext(ctx, gcloud, "config", "config-helper", "--format=json", "--quiet")
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	var reply struct {
+		Credential struct {
+			Token   string    `json:"access_token"`
+			Expires time.Time `json:"token_expiry"`
+		}
+	}
+	if err == nil && json.Unmarshal(out, &reply) == nil && reply.Credential.Token != "" {
+		return cloud.Token{Value: reply.Credential.Token, Expires: reply.Credential.Expires}, nil
+	}
+	cause := errors.New("gcloud gave no token")
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok && len(failure.Stderr) > 0 {
+		cause = errors.New(string(failure.Stderr))
+	}
+	return cloud.Token{}, problem.New("the gcloud login does not work, and may have expired: %w", cloud.Brief(cause)).Run("gcloud auth login")
+}

@@ -1,0 +1,57 @@
+// Package tokencache keeps tokens that cost a network call, a 0600 file for
+// each identity.
+package tokencache
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+)
+
+// margin is the life that a token must have left to be used again.
+const margin = 2 * time.Minute
+
+// Cache is a directory. It only saves time, so its failures are no one's concern.
+type Cache string
+
+// Get returns the token kept under a key, or else fetches one. fetch says
+// whether its token is worth keeping.
+func (c Cache) Get(key string, fetch func() (token cloud.Token, keep bool, err error)) (cloud.Token, error) {
+	if token, ok := c.read(key); ok {
+		return token, nil
+	}
+	token, keep, err := fetch()
+	if err == nil && keep && time.Until(token.Expires) > margin {
+		c.write(key, token)
+	}
+	return token, err
+}
+
+func (c Cache) read(key string) (token cloud.Token, ok bool) {
+	data, err := os.ReadFile(filepath.Join(string(c), key))
+	ok = err == nil && json.Unmarshal(data, &token) == nil && time.Until(token.Expires) > margin
+	return token, ok
+}
+
+func (c Cache) write(key string, token cloud.Token) {
+	entries, _ := os.ReadDir(string(c))
+	for _, e := range entries {
+		if _, ok := c.read(e.Name()); !ok {
+			_ = os.Remove(filepath.Join(string(c), e.Name()))
+		}
+	}
+	if os.MkdirAll(string(c), 0o700) != nil {
+		return
+	}
+	f, err := os.CreateTemp(string(c), "new")
+	if err != nil {
+		return
+	}
+	defer os.Remove(f.Name())
+	if err := json.NewEncoder(f).Encode(token); f.Close() == nil && err == nil {
+		_ = os.Rename(f.Name(), filepath.Join(string(c), key))
+	}
+}
