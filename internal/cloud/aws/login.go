@@ -66,8 +66,16 @@ func load(ctx context.Context, profile, region string) (*login, aws.Credentials,
 	l.config, err = config.LoadDefaultConfig(ctx,
 		config.WithSharedConfigProfile(profile), config.WithDefaultRegion(cmp.Or(region, "us-east-1")), config.WithLogger(logging.Nop{}),
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = t.MaxIdleConns })),
-		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) { o.Client = redirected(o.Client, endpoint) }),
-		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) { o.Client = redirected(o.Client, endpoint) }),
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = redirected(client, endpoint)
+			}
+		}),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = redirected(client, endpoint)
+			}
+		}),
 		config.WithRetryer(func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {
 				// The SDK's retry quota would run out on a fleet that is throttled.
@@ -87,13 +95,12 @@ func load(ctx context.Context, profile, region string) (*login, aws.Credentials,
 
 // redirected gives the STS client of a profile's role the endpoint for all
 // services, which the SDK reads only after it has made that client.
-func redirected[Client comparable](client Client, endpoint string) Client {
-	made, ok := any(client).(*sts.Client)
-	if !ok || endpoint == "" || made.Options().BaseEndpoint != nil {
-		return client
-	}
-	client, _ = any(sts.New(made.Options(), func(o *sts.Options) { o.BaseEndpoint = &endpoint })).(Client)
-	return client
+func redirected(client *sts.Client, endpoint string) *sts.Client {
+	return sts.New(client.Options(), func(o *sts.Options) {
+		if o.BaseEndpoint == nil && endpoint != "" {
+			o.BaseEndpoint = &endpoint
+		}
+	})
 }
 
 // login finds out once whose a profile is, so that an expired one is one error
