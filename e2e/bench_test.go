@@ -125,3 +125,31 @@ func BenchmarkToken(b *testing.B) {
 	}
 	r.report("aws/token")
 }
+
+func BenchmarkS3(b *testing.B) {
+	u := newUser(b).with(awsEnv()...).in("stack")
+	u.write("main.tf", "terraform {\n  "+u.s3Backend("bench")+"\n}\n"+clusterOutput("app"))
+	u.run("terraform init && terraform apply -auto-approve")
+	r := newRace(b)
+	for range 20 {
+		r.run("pull", u, "lineage", "terraform", "state", "pull")
+		r.run("sync", u.afresh(), "1 added", ours, "sync")
+	}
+	r.report("pull/sync")
+}
+
+func BenchmarkSlowRoots(b *testing.B) {
+	const rounds = 5
+	cloud := &fixture.Cloud{Latency: 50 * time.Millisecond}
+	u := newUser(b).before(cloud).in("repo")
+	for i, cluster := range fleet(200, 1) {
+		u.write(fmt.Sprint(i, "/main.tf"), fmt.Sprintf("terraform {\n  backend \"s3\" {\n    bucket = \"acme\"\n    key = \"%d\"\n  }\n}\n", i))
+		cloud.Put(fmt.Sprint("s3://acme/", i), fixture.State(fmt.Sprint(i), 1, cluster))
+	}
+	r := newRace(b)
+	for range rounds {
+		r.run("sync", u.afresh(), "200 added", ours, "sync", "--recursive")
+	}
+	r.times["serial"] = []time.Duration{time.Duration(len(cloud.Calls())/rounds) * cloud.Latency}
+	r.report("serial/sync")
+}

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"net/http/httptest"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -17,9 +16,9 @@ import (
 // before returns a user whose SDKs and vendors' programs all ask a fake cloud.
 func (u user) before(cloud *fixture.Cloud, clusters ...fixture.Cluster) user {
 	cloud.Set(clusters...)
-	server := httptest.NewServer(cloud)
-	u.Cleanup(server.Close)
-	return u.with(fixture.Env(server.URL)...)
+	env, stop := cloud.Start(u.TempDir())
+	u.Cleanup(stop)
+	return u.with(env...)
 }
 
 // access is what decides where a context leads, and as whom.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -31,9 +30,9 @@ func TestScripts(t *testing.T) {
 		UpdateScripts:       os.Getenv("UPDATE_SCRIPTS") != "",
 		Setup: func(env *testscript.Env) error {
 			cloud := &fixture.Cloud{PageSize: 2}
-			server := httptest.NewServer(cloud)
-			env.Defer(server.Close)
-			env.Values[cloudKey{}], env.Vars = cloud, append(env.Vars, fixture.Env(server.URL)...)
+			variables, stop := cloud.Start(env.WorkDir)
+			env.Defer(stop)
+			env.Values[cloudKey{}], env.Vars = cloud, append(env.Vars, variables...)
 
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
@@ -45,7 +44,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"tfctx": runTfctx, "state": writeState, "show": showContext, "mode": checkMode, "age": setAge,
-			"cloud": setCloud, "fault": addFault, "calls": printCalls,
+			"cloud": setCloud, "fault": addFault, "calls": printCalls, "put": putState,
 		},
 	})
 }
@@ -140,4 +139,13 @@ func addFault(ts *testscript.TestScript, _ bool, args []string) { cloudOf(ts).Fa
 // printCalls is "calls". It prints those since the last "cloud".
 func printCalls(ts *testscript.TestScript, _ bool, _ []string) {
 	fmt.Fprintln(ts.Stdout(), strings.Join(cloudOf(ts).Calls(), "\n"))
+}
+
+// putState is "put URL [LINEAGE CLUSTER...]". Without a lineage the object is empty.
+func putState(ts *testscript.TestScript, _ bool, args []string) {
+	content := []byte{}
+	if len(args) > 1 {
+		content = fixture.State(args[1], 1, clusters(args[2:])...)
+	}
+	cloudOf(ts).Put(args[0], content)
 }

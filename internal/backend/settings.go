@@ -1,76 +1,132 @@
 package backend
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"io/fs"
+	"maps"
+	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-const localType = "local"
+// origin says who supplied a setting: the user, the checkout, or a file by its path.
+type origin string
 
-// settings is a backend's type and, of its configuration, only what a local
-// one has. The rest may hold secrets.
+const (
+	fromUser     origin = "user"
+	fromCheckout origin = "checkout"
+)
+
+// setting may be a secret, so it is quoted in a message only when its key shows that it is none.
+type setting struct {
+	text string
+	from origin
+}
+
+// settings is a backend's configuration. Nested keys are joined by dots, as in "endpoints.s3".
 type settings struct {
-	Type   string `json:"type"`
-	Config struct {
-		Path         string `json:"path"`
-		WorkspaceDir string `json:"workspace_dir"`
-	} `json:"config"`
+	kind   string
+	values map[string]setting
+	// dir is where relative paths start.
+	dir string
 }
 
-// readSettings prefers the record that init left, which includes
-// -backend-config, unless the code has since moved to a remote backend.
-func readSettings(dir, dataDir string) (settings, error) {
-	block := readBlock(dir)
-	if block.Type != localType {
-		return block, nil
-	}
-	path := filepath.Join(dataDir, stateFile)
-	data, err := tfconfig.ReadText(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {
-		return block, nil
-	}
-	var record struct {
-		Backend    settings `json:"backend"`
-		StateStore settings `json:"state_store"`
-	}
-	// The decoder's message is withheld: it can quote the record.
-	if err != nil || json.Unmarshal(data, &record) != nil {
-		return settings{}, problem.New("its backend record, %s, cannot be read", path).Run("%s", command(dir, "init -reconfigure"))
-	}
-	for _, s := range []settings{record.StateStore, record.Backend} {
-		if s.Type != "" {
-			return s, nil
+func newSettings(kind string) settings { return settings{kind: kind, values: map[string]setting{}} }
+
+// set flattens a value. What is null or cannot be worked out is left unset.
+func (s settings) set(key string, v cty.Value, from origin) {
+	switch {
+	case !v.IsKnown() || v.IsNull():
+	case v.Type().IsPrimitiveType():
+		if text, err := convert.Convert(v, cty.String); err == nil {
+			s.values[key] = setting{text.AsString(), from}
 		}
-	}
-	return block, nil
-}
-
-// readBlock returns the last backend block, as override files come last.
-func readBlock(dir string) settings {
-	s := settings{Type: localType}
-	schema := &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-		{Type: "backend", LabelNames: []string{"type"}},
-		{Type: "state_store", LabelNames: []string{"type"}},
-		{Type: "cloud"},
-	}}
-	for _, terraform := range tfconfig.Blocks(dir, "terraform") {
-		content, _, _ := terraform.Body.PartialContent(schema)
-		for _, block := range content.Blocks {
-			s = settings{Type: block.Type}
-			if len(block.Labels) > 0 {
-				s.Type = block.Labels[0]
+	case v.CanIterateElements():
+		i := 0
+		for name, item := range v.Elements() {
+			switch {
+			case v.Type().IsObjectType() || v.Type().IsMapType():
+				s.set(strings.TrimPrefix(key+"."+name.AsString(), "."), item, from)
+			case item.Type().IsObjectType(): // a block, which older records hold in a list
+				s.set(key, item, from)
+			default:
+				s.set(key+"."+strconv.Itoa(i), item, from)
 			}
-			s.Config.Path = tfconfig.Literal(block.Body, "path")
-			s.Config.WorkspaceDir = tfconfig.Literal(block.Body, "workspace_dir")
+			i++
 		}
 	}
-	return s
+}
+
+// get returns the first that is set of some names: keys, or in upper case variables.
+func (s settings) get(names ...string) setting {
+	for _, name := range names {
+		found := s.values[name]
+		if name == strings.ToUpper(name) {
+			found = setting{os.Getenv(name), fromUser}
+		}
+		if found.text != "" {
+			return found
+		}
+	}
+	return setting{}
+}
+
+func (s settings) text(names ...string) string { return s.get(names...).text }
+
+func (s settings) isOn(names ...string) bool {
+	on, _ := strconv.ParseBool(s.text(names...))
+	return on
+}
+
+// below returns the keys under one, without it, in order.
+func (s settings) below(key string) (keys []string) {
+	for _, full := range slices.Sorted(maps.Keys(s.values)) {
+		if rest, ok := strings.CutPrefix(full, key+"."); ok {
+			keys = append(keys, rest)
+		}
+	}
+	return keys
+}
+
+// list returns the items of a list, or a single value as one.
+func (s settings) list(key string) (items []setting) {
+	if single := s.get(key); single.text != "" {
+		return []setting{single}
+	}
+	for _, index := range s.below(key) {
+		items = append(items, s.values[key+"."+index])
+	}
+	return items
+}
+
+// path resolves a file's name as the backends do.
+func (s settings) path(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		home, _ := os.UserHomeDir()
+		return filepath.Join(home, rest)
+	}
+	if name == "" {
+		return ""
+	}
+	return under(s.dir, name)
+}
+
+// need takes pairs of a key and its value, and names the keys that have none.
+func (s settings) need(pairs ...string) error {
+	var missing []string
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] == "" {
+			missing = append(missing, pairs[i])
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return problem.New("its %s backend lacks %s", s.kind, problem.All(missing)).
+		Try("pass what init is given: --backend-config FILE, or --backend-config " + missing[0] + "=VALUE")
 }

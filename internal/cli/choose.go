@@ -8,14 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -57,7 +55,7 @@ func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, workspace := discover.RealPath(path), backend.Workspace(path, os.Getenv)
+	key, workspace := tfconfig.RealPath(path), backend.Workspace(path)
 	var names []string
 	elsewhere := false
 	for _, c := range describeAll(config) {
@@ -65,7 +63,7 @@ func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
 		selected := func(claim mark.Claim) bool {
 			return claim.Key == key || from(claim) && cmp.Or(claim.Workspace, backend.DefaultWorkspace) == workspace
 		}
-		if slices.ContainsFunc(c.Sources, selected) {
+		if slices.ContainsFunc(c.Sources, selected) && c.Variant == "" {
 			names = append(names, c.Name)
 		}
 		elsewhere = elsewhere || slices.ContainsFunc(c.Sources, from)
@@ -85,28 +83,10 @@ func noSuchContext(word string, names []string) error {
 	if info, statErr := os.Stat(word); statErr == nil && info.IsDir() {
 		err = err.Try("for the directory, write ./" + word)
 	}
-	if near := nearest(word, names); len(near) > 0 {
+	if near := problem.Nearest(word, names); len(near) > 0 {
 		return err.Try("did you mean " + problem.Choices(near) + "?")
 	}
 	return err.Run("kubectl tfctx list")
-}
-
-// nearest returns a few names that hold word, or that it or its start may be a slip for.
-func nearest(word string, names []string) []string {
-	const most = 3
-	word = strings.ToLower(word)
-	distances := map[string]int{}
-	for _, name := range names {
-		lower := strings.ToLower(name)
-		distances[name] = min(levenshtein.Distance(word, lower, nil), levenshtein.Distance(word, lower[:min(len(word), len(lower))], nil)+1)
-		if strings.Contains(lower, word) {
-			distances[name] = min(distances[name], 1)
-		}
-	}
-	allowed := min(max(2, len(word)/3), len(word)-1)
-	near := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return distances[name] > max(allowed, 1) })
-	slices.SortStableFunc(near, func(a, b string) int { return distances[a] - distances[b] })
-	return near[:min(len(near), most)]
 }
 
 // choose returns the one context that the arguments, at most one, stand for.

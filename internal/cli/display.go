@@ -7,15 +7,16 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // places shortens paths for people.
 type places struct{ here, home string }
 
 func newPlaces() places {
-	p := places{here: discover.RealPath(".")}
+	p := places{here: tfconfig.RealPath(".")}
 	if dir := home(); dir != "" {
-		p.home = discover.RealPath(dir)
+		p.home = tfconfig.RealPath(dir)
 	}
 	return p
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 )
 
 // choice is a flag that takes one of a few words.
@@ -46,8 +47,10 @@ func outputFlag(cmd *cobra.Command, value *string, others ...string) {
 	choiceFlag(cmd, value, "output", "o", "the output `FORMAT`", append(others, formatJSON)...)
 }
 
-const builtinAuth = "builtin"
+func trustFlag(cmd *cobra.Command, hosts *[]string) {
+	cmd.Flags().StringSliceVar(hosts, "trust-server", nil, "send your credentials to this `HOST`, though a state or a checkout names it (repeatable)")
+}
 
 func authFlag(cmd *cobra.Command, value *string) {
-	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in to EKS, AKS and GKE", "vendor", builtinAuth)
+	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in to EKS, AKS and GKE", settings.VendorAuth, settings.BuiltinAuth)
 }

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 func (a *app) forgetCommand() *cobra.Command {
@@ -27,7 +27,7 @@ holds too stays.`,
 				if arg == "" {
 					return usage("forget was given an empty argument")
 				}
-				targets = append(targets, plan.Target{Name: arg, Path: discover.RealPath(arg)})
+				targets = append(targets, plan.Target{Name: arg, Path: tfconfig.RealPath(arg)})
 			}
 			err := r.apply(cmd.Context(), a.lasting(), "forget", func(config *api.Config) ([]plan.Change, error) {
 				return plan.Forget(config, targets)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/target"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
@@ -106,7 +107,7 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	for _, name := range names {
 		t, doubts, err := finder.Find(name, f.Style == snippet.Resource)
 		if err == nil && f.auth != "" {
-			t.User, err = target.Relogin(t, f.auth == builtinAuth)
+			t.User, err = target.Relogin(t, f.auth == settings.BuiltinAuth)
 		}
 		if err != nil {
 			refusals = append(refusals, err)

@@ -84,6 +84,7 @@ type contextJSON struct {
 	Managed    bool   `json:"managed"`
 	Stale      bool   `json:"stale"`
 	identityJSON
+	Variant string       `json:"variant,omitempty"`
 	Console string       `json:"console,omitempty"`
 	Sources []mark.Claim `json:"sources,omitempty"`
 
@@ -105,7 +106,7 @@ func describe(config *api.Config, name string) contextJSON {
 		c.Server = withoutPassword(server.Server)
 	}
 	if m, status := mark.Read(entry.Extensions); status == mark.Ours {
-		c.Managed, c.Stale, c.Sources, c.best = true, m.Stale(), m.Claims, m.Terraform()
+		c.Managed, c.Variant, c.Stale, c.Sources, c.best = true, m.Variant, m.Stale(), m.Claims, m.Terraform()
 		c.identityJSON, c.Console = newIdentityJSON(m.ID, m.Identity()), platform.Console(m.Identity(), c.Server)
 	} else {
 		known := platform.Identify(config, name)

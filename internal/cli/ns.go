@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
+	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
@@ -61,7 +62,7 @@ func (a *app) printNamespace(format string) error {
 
 func (a *app) setNamespace(ctx context.Context, word string) error {
 	if word != "-" {
-		if err := checkNamespace(word); err != nil {
+		if err := naming.CheckNamespace(word); err != nil {
 			return usageError{err}
 		}
 	}
@@ -91,14 +92,6 @@ func (a *app) setNamespace(ctx context.Context, word string) error {
 	return nil
 }
 
-func checkNamespace(name string) error {
-	const longest = 63
-	if name == "" || len(name) > longest || strings.Trim(name, "-") != name || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-		return problem.New("%q is not a namespace's name", name).Try("use up to 63 lower-case letters, digits and inner hyphens")
-	}
-	return nil
-}
-
 // namespaceDeadline leaves time for a login program to start.
 const namespaceDeadline = 2 * time.Second
 
@@ -118,7 +111,7 @@ func (a *app) completeNamespaces(cmd *cobra.Command, _ []string, typed string) (
 	if err != nil {
 		names = []string{defaultNamespace, config.Contexts[config.CurrentContext].Namespace, previousNamespace(store, config.CurrentContext).get()}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || checkNamespace(name) != nil })
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || naming.CheckNamespace(name) != nil })
 	slices.Sort(names)
 	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
 }

@@ -38,13 +38,7 @@ func (r *report) needsAttention() bool {
 
 func (a *app) printReport(r report, format string) error {
 	p := newPlaces()
-	for _, s := range r.sources {
-		if s.Err != nil {
-			a.complain("error", s.Err)
-		} else if note := sourceNote(s); note != "" {
-			a.statusf("%s: %s", s.Name, note)
-		}
-	}
+	a.printSources(r.sources, p)
 	for _, c := range r.changes {
 		if c.Err != nil {
 			a.complain(strings.ReplaceAll(string(c.Action), "-", " "), problem.New("%s in %s: %w", c.Claim.Address, p.source(c.Claim), c.Err))
@@ -100,20 +94,6 @@ func (r *report) emptyNote() string {
 		return ""
 	}
 	return "no cluster found in " + problem.All(asked)
-}
-
-// sourceNote says why a sound source gives less than the user may expect.
-func sourceNote(s discover.Source) string {
-	switch n := len(s.Planned); {
-	case n == 1:
-		return "1 cluster is planned and not yet applied; sync again after the apply"
-	case n > 1:
-		return fmt.Sprintf("%d clusters are planned and not yet applied; sync again after the apply", n)
-	case len(s.Sightings)+len(s.Skipped) == 0 && !s.IsCloud:
-		return "no cluster found in its resources or outputs"
-	default:
-		return ""
-	}
 }
 
 func (r *report) rows(p places) []row {

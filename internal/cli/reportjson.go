@@ -73,7 +73,11 @@ func (r *report) json() reportJSON {
 	}
 	statuses := map[cluster.Status]string{cluster.Failed: "failed", cluster.Partial: "partial", cluster.Complete: "complete"}
 	for _, s := range r.sources {
-		out.Sources = append(out.Sources, sourceJSON{s.Name, s.Source.Key, statuses[s.Status], s.Planned, newProblemJSON(s.Err)})
+		status := statuses[s.Status]
+		if s.Unapplied {
+			status = "unapplied"
+		}
+		out.Sources = append(out.Sources, sourceJSON{s.Name, s.Source.Key, status, s.Planned, newProblemJSON(s.Err)})
 	}
 	for _, w := range r.warnings {
 		out.Warnings = append(out.Warnings, *newProblemJSON(w))

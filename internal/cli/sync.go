@@ -1,35 +1,38 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
-// autoEndpoint takes back an earlier --endpoint.
-const autoEndpoint = "auto"
-
 type syncFlags struct {
 	plan.Options
 
-	cloud                             cloudFlags
-	auth                              string
+	// source is what to read. Its filter and name are in the options too.
+	source                            settings.Source
 	login                             platform.Options
-	endpoint, name, namespace, output string
-	dryRun, use                       bool
+	auth, endpoint, namespace, output string
+	all, cli, dryRun, use             bool
+	timeout                           time.Duration
 }
 
 func (a *app) syncCommand() *cobra.Command {
@@ -39,9 +42,10 @@ func (a *app) syncCommand() *cobra.Command {
 		Short: "Write a context for each cluster in Terraform state or a cloud",
 		Long: `Write a named context for each cluster in Terraform state.
 
-PATH is a Terraform directory (by default the current one), a file, or - for
-standard input. A file may be a state, or what "terraform output -json" or
-"terraform show -json" prints. Terraform itself is never run.
+PATH is a Terraform or Terragrunt directory (by default the current one), a file,
+- for standard input, or a state's URL: s3://, gs://, https:// or
+tfe://HOST/ORG/WORKSPACE. A file may be a state, or what "terraform output -json"
+or "terraform show -json" prints. Terraform itself is run only with --cli.
 
 --cloud adds the clusters that the clouds' APIs list, and needs no PATH.
 --refresh asks the clouds only about the clusters in the PATHs.
@@ -50,21 +54,20 @@ Only entries that tfctx wrote are ever changed. Login flags stick to a context
 until they are given again.`,
 		Example: examples(
 			"The clusters of this directory's selected workspace", "sync",
-			"A stack with remote state; switch to its cluster", "terraform state pull | kubectl tfctx sync - --use",
+			"Every stack and workspace of a repository", "sync --recursive --all-workspaces ~/src/infra",
+			"A fresh clone with a partial backend block; switch to its cluster", "sync --backend-config prod.hcl --use",
 			"Log in with a profile, and put the account in the names", "sync ./prod --aws-profile prod --name '{{.Account}}-{{.Name}}'",
 			"Check the state against the cloud", "sync --refresh",
 			"Every tagged EKS cluster in several accounts", "sync --cloud aws --aws-profile 'prod-*' --aws-region all --tag team=shop",
-			"See what is gone, then remove it", "sync --prune --dry-run", "", "sync --prune",
+			"Refresh all that was synced before, and remove what is gone", "sync --all --prune",
 		),
 		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if len(paths) == 0 && len(f.cloud.names) == 0 {
-				paths = []string{"."}
-			}
+			f.source.Paths = paths
 			if err := f.complete(cmd.Flags()); err != nil {
 				return usageError{err}
 			}
-			return a.sync(cmd.Context(), paths, f)
+			return a.sync(cmd.Context(), f, cmd.Flags())
 		},
 	}
 	flags := cmd.Flags()
@@ -72,19 +75,19 @@ until they are given again.`,
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the changes and write nothing")
 	flags.BoolVar(&f.use, "use", false, "switch to the cluster's context")
 	flags.BoolVar(&f.Prune, "prune", false, "remove stale contexts")
-	flags.StringVar(&f.name, "name", "", "name new contexts by this Go `TEMPLATE`: "+plan.TemplateFields)
+	flags.BoolVar(&f.all, "all", false, "read every source that a context came from, and those in your settings")
+	addSourceFlags(cmd, &f.source)
+	flags.BoolVar(&f.cli, "cli", false, "run state pull with terraform, tofu or terragrunt")
+	flags.DurationVar(&f.timeout, "timeout", 2*time.Minute, "give each remote state, and the clouds, this much `TIME`")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "set the contexts' `NAMESPACE`")
-	flags.StringArrayVar(&f.Include, "include", nil, "sync only clusters whose name, context or address matches `GLOB` (repeatable)")
-	flags.StringArrayVar(&f.Exclude, "exclude", nil, "leave out clusters that match `GLOB` (repeatable)")
 	flags.BoolVar(&f.Adopt, "adopt", false, "take over a context that another tool wrote for the same server")
 	flags.BoolVar(&f.Force, "force", false, "let a new source change a context's server")
-	flags.StringSliceVar(&f.TrustServers, "trust-server", nil, "send a cloud login to this `HOST`, which is not the cloud's own (repeatable)")
-	f.cloud.add(cmd)
+	trustFlag(cmd, &f.TrustServers)
 	flags.StringVar(&f.login.AWSRoleARN, "aws-role-arn", "", "EKS: assume the role with this `ARN`")
 	choiceFlag(cmd, &f.login.AzureLogin, "azure-login", "", "AKS: kubelogin's `MODE`", platform.AzureLogins()...)
 	flags.BoolVar(&f.login.Admin, "admin", false, "AKS: use the admin credentials")
 	choiceFlag(cmd, &f.endpoint, "endpoint", "", "GKE: the `KIND` of endpoint",
-		string(platform.Public), string(platform.Private), string(platform.DNS), autoEndpoint)
+		string(platform.Public), string(platform.Private), string(platform.DNS), settings.AutoEndpoint)
 	authFlag(cmd, &f.auth)
 	outputFlag(cmd, &f.output)
 	return cmd
@@ -92,36 +95,40 @@ until they are given again.`,
 
 // complete checks the flags and derives the plan's options from them.
 func (f *syncFlags) complete(flags *pflag.FlagSet) (err error) {
-	if f.endpoint != autoEndpoint {
+	if f.endpoint != settings.AutoEndpoint {
 		f.login.Endpoint = platform.Endpoint(f.endpoint)
 	}
-	if err := f.login.Check(); err != nil {
-		return err
+	for _, name := range []string{"recursive", "workspace", "all-workspaces", "backend-config", "cloud", "aws-region", "azure-subscription", "gcp-project"} {
+		if f.all && (flags.Changed(name) || len(f.source.Paths) > 0) {
+			return problem.New("--all reads each source as it was read before, and takes no PATH and no --%s", name).Try("sync the source by itself to change how it is read")
+		}
 	}
-	if f.Tags, err = f.cloud.complete(); err != nil {
-		return err
+	if len(f.source.Paths)+len(f.source.Clouds) == 0 && !f.all {
+		f.source.Paths = []string{"."}
 	}
-	if f.Name, err = plan.ParseTemplate(f.name); err != nil {
-		return problem.New("--name: %w", err)
+	if f.timeout <= 0 {
+		return problem.New("--timeout must be more than 0").Try("such as: --timeout 30s")
 	}
 	if flags.Changed("namespace") {
 		if f.Namespace = &f.namespace; f.namespace != "" {
-			err = checkNamespace(f.namespace)
+			err = naming.CheckNamespace(f.namespace)
 		}
 	}
-	f.Login = func(o *platform.Options, s cluster.Sighting, isNew bool) {
-		o.AWSProfile = f.cloud.profileFor(s, o.AWSProfile, isNew)
-		override(flags, "auth", &o.Builtin, f.auth == builtinAuth)
-		override(flags, "aws-role-arn", &o.AWSRoleARN, f.login.AWSRoleARN)
-		override(flags, "azure-login", &o.AzureLogin, f.login.AzureLogin)
-		override(flags, "admin", &o.Admin, f.login.Admin)
-		override(flags, "endpoint", &o.Endpoint, f.login.Endpoint)
-	}
+	f.Name, f.Filter = f.source.Name, f.source.Filter
 	f.Missing = func(key string) bool {
 		_, err := os.Stat(key)
-		return errors.Is(err, fs.ErrNotExist)
+		return filepath.IsAbs(key) && errors.Is(err, fs.ErrNotExist)
 	}
-	return err
+	return cmp.Or(err, f.login.Check(), checkSource(&f.source))
+}
+
+// overrideLogin applies the login flags that were given, apart from the profile.
+func (f *syncFlags) overrideLogin(flags *pflag.FlagSet, o *platform.Options) {
+	override(flags, "auth", &o.Builtin, f.auth == settings.BuiltinAuth)
+	override(flags, "aws-role-arn", &o.AWSRoleARN, f.login.AWSRoleARN)
+	override(flags, "azure-login", &o.AzureLogin, f.login.AzureLogin)
+	override(flags, "admin", &o.Admin, f.login.Admin)
+	override(flags, "endpoint", &o.Endpoint, f.login.Endpoint)
 }
 
 func override[T comparable](flags *pflag.FlagSet, name string, kept *T, given T) {
@@ -130,30 +137,27 @@ func override[T comparable](flags *pflag.FlagSet, name string, kept *T, given T)
 	}
 }
 
-func (a *app) sync(ctx context.Context, paths []string, f syncFlags) error {
-	if slices.Contains(paths, "-") && isTerminal(a.In) {
+func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err error) {
+	if slices.Contains(f.source.Paths, "-") && isTerminal(a.In) {
 		return usageError{problem.New("- reads standard input, which is a terminal").Run("terraform state pull | kubectl tfctx sync -")}
 	}
 	pinned, isPinned := a.pinned()
 	if isPinned && f.use {
 		return problem.New("--use: %w", pinnedError(pinned))
 	}
-	sources, err := discover.Reader{Stdin: a.In, Getenv: os.Getenv}.Read(ctx, paths)
+	if f.Settings, err = settings.ReadUser(home()); err != nil {
+		return err
+	}
+	f.TrustServers = append(f.TrustServers, f.Settings.TrustServers...)
+	store := a.lasting()
+	g := newGatherer(&f, flags, store)
+	sources, err := a.gather(ctx, g)
 	if err != nil {
 		return err
 	}
-	store := a.lasting()
-	if f.cloud.asks() {
-		config, err := store.Load()
-		if err == nil {
-			sources, err = a.askClouds(ctx, sources, config, f)
-		}
-		if err != nil {
-			return err
-		}
-	}
+	f.Login = g.login
 	r := report{sources: sources, dryRun: f.dryRun}
-	if !slices.ContainsFunc(sources, func(s discover.Source) bool { return s.Status != cluster.Failed }) {
+	if !slices.ContainsFunc(sources, func(s discover.Source) bool { return s.Status != cluster.Failed || s.Unapplied }) {
 		r.kubeconfig = []string{store.Target()}
 		return errors.Join(a.printReport(r, f.output), exit(exitError))
 	}
@@ -194,7 +198,7 @@ func (a *app) sync(ctx context.Context, paths []string, f syncFlags) error {
 func useOnly(config *api.Config, changes []plan.Change) error {
 	var names []string
 	for _, c := range changes {
-		if c.Action.Synced() && c.Sighted {
+		if c.Action.Synced() && c.Sighted && c.Variant == "" {
 			names = append(names, c.Context)
 		}
 	}

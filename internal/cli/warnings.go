@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -22,6 +23,11 @@ func warnings(r report) []error {
 	var expired, expiredCA []string
 	programs, hints, secrets := map[string][]string{}, map[string]string{}, map[string][]string{}
 	var addresses, twins []plan.Change
+	for _, s := range r.sources {
+		if s.Warning != nil && s.Err == nil {
+			found = append(found, fmt.Errorf("%s: %w", s.Name, s.Warning))
+		}
+	}
 	for _, c := range r.changes {
 		if c.Hint != nil {
 			found = append(found, c.Hint)

@@ -5,6 +5,7 @@ package cloud
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -38,11 +39,16 @@ const maxCalls = 32
 // Pool bounds and counts calls.
 type Pool struct {
 	slots       chan struct{}
-	asked, done atomic.Int64
+	asked, done *atomic.Int64
 }
 
 // NewPool returns an idle pool.
-func NewPool() *Pool { return &Pool{slots: make(chan struct{}, maxCalls)} }
+func NewPool() *Pool {
+	return &Pool{make(chan struct{}, maxCalls), new(atomic.Int64), new(atomic.Int64)}
+}
+
+// Narrowed returns a pool with a bound of its own, whose calls p counts.
+func (p *Pool) Narrowed(calls int) *Pool { return &Pool{make(chan struct{}, calls), p.asked, p.done} }
 
 // Progress returns how many calls have ended, and how many there are so far.
 func (p *Pool) Progress() (done, asked int64) { return p.done.Load(), p.asked.Load() }
@@ -122,9 +128,12 @@ func NewScan(key string, whole bool, err error, findings ...Finding) cluster.Sca
 	return scan
 }
 
+// ErrNotReady is wrapped by [NotReady].
+var ErrNotReady = errors.New("its status")
+
 // NotReady is the reason for a cluster whose status is not a working one.
 func NotReady(status string) error {
-	return problem.New("its status is %s", status).Try("sync again once it is running, or leave it out with --exclude")
+	return problem.New("%w is %s", ErrNotReady, status).Try("sync again once it is running, or leave it out with --exclude")
 }
 
 // Brief shortens an SDK's error, which may run to pages and quote a reply, to

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -13,39 +14,37 @@ import (
 // Clouds has a client for each platform that has an API.
 type Clouds map[cluster.Platform]cloud.Client
 
-// Ask adds what the clouds say to the Terraform sources: all the clusters of the
-// listed platforms and, with refresh, each cluster that those sources hold.
-func (c Clouds) Ask(ctx context.Context, sources []Source, listed []cluster.Platform, refresh bool) []Source {
-	scans := slices.Concat(cloud.Each(listed, func(p cluster.Platform) []cluster.Scan { return c[p].List(ctx, cluster.Identity{}) })...)
-	if refresh {
-		scans = append(scans, c.confirm(ctx, sources, scans)...)
+// ask adds what the clouds say to a job's Terraform sources.
+func (j Job) ask(ctx context.Context, sources []Source) []Source {
+	listed := slices.Concat(cloud.Each(j.List, func(place cluster.Identity) []cluster.Scan { return j.Clouds[place.Platform].List(ctx, place) })...)
+	var wanted []mention
+	for _, id := range j.Confirm {
+		wanted = append(wanted, mention{Identity: id})
 	}
-	answers := combine(scans)
+	for _, s := range sources {
+		if j.Refresh {
+			wanted = append(wanted, j.mentions(s)...)
+		}
+	}
+	var answers []Source
+	var sightings []cluster.Sighting
+	for i, scan := range slices.Concat(listed, j.Clouds.confirm(ctx, wanted, listed)) {
+		s := j.source(scan.Source.Key)
+		if s.Scan, s.IsCloud, s.IsListed = scan, true, i < len(listed); scan.Err != nil {
+			s.Cause, s.Err = scan.Err, problem.New("%s: %w", s.Name, scan.Err)
+		}
+		answers, sightings = append(answers, s), append(sightings, s.Sightings...)
+	}
+	slices.SortStableFunc(answers, func(a, b Source) int { return cmp.Compare(a.Name, b.Name) })
 	for i := range sources {
-		sources[i].correct(answers)
+		j.correct(&sources[i], sightings)
 	}
 	return append(sources, answers...)
 }
 
-// mention is what a Terraform source knows of a cluster, usable or not.
-type mention struct {
-	cluster.Identity
-
-	servers []string
-}
-
-func (m mention) is(s cluster.Sighting) bool {
-	if id := m.ID(); id != "" || m.Platform != s.Platform {
-		return id == s.ID()
-	}
-	return slices.ContainsFunc(m.servers, func(server string) bool {
-		return slices.ContainsFunc(s.Servers(), func(other string) bool { return cluster.SameServer(server, other) })
-	})
-}
-
 // confirm asks about each mention that the scans do not cover: by its ID or,
 // lacking one, by listing the clusters near it and keeping that of its server.
-func (c Clouds) confirm(ctx context.Context, sources []Source, scans []cluster.Scan) []cluster.Scan {
+func (c Clouds) confirm(ctx context.Context, wanted []mention, scans []cluster.Scan) []cluster.Scan {
 	covered := map[string]bool{}
 	for _, scan := range scans {
 		for _, s := range scan.Sightings {
@@ -54,7 +53,7 @@ func (c Clouds) confirm(ctx context.Context, sources []Source, scans []cluster.S
 	}
 	var ids []cluster.Identity
 	nameless := map[cluster.Identity][]mention{}
-	for _, m := range mentions(sources) {
+	for _, m := range wanted {
 		switch id := m.ID(); {
 		case c[m.Platform] == nil, covered[id]:
 		case id != "":
@@ -75,82 +74,49 @@ func (c Clouds) confirm(ctx context.Context, sources []Source, scans []cluster.S
 	return slices.Concat(described, slices.Concat(searched...))
 }
 
-func mentions(sources []Source) (all []mention) {
-	for _, source := range sources {
-		// Outputs that repeat a resource are confirmed with it.
-		for _, seen := range cluster.Merge(source.Sightings) {
-			all = append(all, mention{seen[0].Identity, seen[0].Servers()})
-		}
-		for _, s := range source.Skipped {
-			if s.ID() != "" || s.Server != "" {
-				all = append(all, mention{s.Identity, []string{s.Server}})
-			}
-		}
-	}
-	return all
-}
-
 // narrow keeps of some scans only the clusters that were looked for.
 func narrow(scans []cluster.Scan, wanted []mention) []cluster.Scan {
-	var found []cluster.Sighting
+	var all []cluster.Sighting
 	failed := false
-	for i := range scans {
-		scan := &scans[i]
-		scan.Sightings = slices.DeleteFunc(scan.Sightings, func(s cluster.Sighting) bool {
-			return !slices.ContainsFunc(wanted, func(m mention) bool { return m.is(s) })
-		})
-		scan.Skipped, scan.Status = nil, min(scan.Status, cluster.Partial)
-		found, failed = append(found, scan.Sightings...), failed || scan.Err != nil
+	for _, scan := range scans {
+		all, failed = append(all, scan.Sightings...), failed || scan.Err != nil
 	}
+	kept := map[string]bool{}
 	for _, m := range wanted {
-		if !failed && !slices.ContainsFunc(found, m.is) {
-			scans = append(scans, cloud.Failure(m.servers[0], problem.New("no cluster that this login can see has this server").
+		if s, ok := m.among(all); ok {
+			kept[s.ID()] = true
+		} else if !failed {
+			scans = append(scans, cloud.Failure(m.servers[0], problem.New("no one cluster that this login can see has this server").
 				Try("apply the stack again if it is behind, or name the cluster's profile, subscription or project")))
 		}
+	}
+	for i := range scans {
+		scan := &scans[i]
+		scan.Sightings = slices.DeleteFunc(scan.Sightings, func(s cluster.Sighting) bool { return !kept[s.ID()] })
+		scan.Skipped, scan.Status = nil, min(scan.Status, cluster.Partial)
 	}
 	return scans
 }
 
-// combine makes one source of the scans that share a key, and so one error of
-// a login that failed for many.
-func combine(scans []cluster.Scan) []Source {
-	byKey := map[string]*Source{}
-	for _, scan := range scans {
-		s := byKey[scan.Source.Key]
-		if s == nil {
-			s = &Source{Name: scan.Source.Key, IsCloud: true}
-			s.Source, byKey[scan.Source.Key] = scan.Source, s
-		}
-		s.Status = max(s.Status, scan.Status)
-		s.Sightings, s.Absent = append(s.Sightings, scan.Sightings...), append(s.Absent, scan.Absent...)
-		for _, skip := range scan.Skipped {
-			if !slices.ContainsFunc(s.Skipped, func(other cluster.Skip) bool { return other.ID() == skip.ID() }) {
-				s.Skipped = append(s.Skipped, skip)
-			}
-		}
-		if s.Err == nil && scan.Err != nil {
-			s.Err = problem.New("%s: %w", s.Name, scan.Err)
+// absorb adds another answer from the same place. A login that failed for many is so one error.
+func (s *Source) absorb(other Source) {
+	switch {
+	case other.IsListed && !s.IsListed:
+		s.Recipes, s.IsListed, s.IsRemembered = other.Recipes, true, other.IsRemembered
+	case other.IsListed:
+		s.Recipes = append(s.Recipes, other.Recipes...)
+	}
+	s.Status = max(s.Status, other.Status)
+	s.Sightings, s.Absent = append(s.Sightings, other.Sightings...), append(s.Absent, other.Absent...)
+	for _, skip := range other.Skipped {
+		if !slices.ContainsFunc(s.Skipped, func(known cluster.Skip) bool { return known.ID() == skip.ID() }) {
+			s.Skipped = append(s.Skipped, skip)
 		}
 	}
-	var sources []Source
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		sources = append(sources, *byKey[key])
+	if s.Err == nil {
+		s.Err, s.Cause = other.Err, other.Cause
 	}
-	return sources
-}
-
-// correct fills in from the clouds' answers what s lacks.
-func (s *Source) correct(answers []Source) {
-	s.Skipped = slices.DeleteFunc(s.Skipped, func(skip cluster.Skip) bool {
-		m := mention{skip.Identity, []string{skip.Server}}
-		for _, answer := range answers {
-			if i := slices.IndexFunc(answer.Sightings, m.is); i >= 0 {
-				filled := answer.Sightings[i]
-				filled.Origin = skip.Origin
-				s.Sightings = append(s.Sightings, filled)
-				return true
-			}
-		}
-		return false
-	})
+	if s.Err != nil {
+		s.Status = min(s.Status, cluster.Partial)
+	}
 }

@@ -1,21 +1,19 @@
-// Package discover reads the sources named on a command line, side by side.
+// Package discover reads the sources of a sync, side by side.
 package discover
 
 import (
 	"context"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
-	"github.com/tfctx/kubectl-tfctx/pkg/platform"
-	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // Anonymous is the key of input from a pipe that has no lineage. It stands for
@@ -33,136 +31,121 @@ func PipeKey(lineage string) string {
 // IsPipe reports whether a key is that of input from a pipe.
 func IsPipe(key string) bool { return key == Anonymous || strings.HasPrefix(key, Anonymous+":") }
 
-// Source is the scan of one argument.
+// Job is some things to read, and how.
+type Job struct {
+	// Paths are directories, files, URLs and "-".
+	Paths     []string
+	Recursive bool
+	backend.Request
+
+	Clouds Clouds
+	// Contexts returns those that there are.
+	Contexts func() []mark.Marked
+	// List has a place for each listing: a platform, and perhaps an account and
+	// a region. Confirm has single clusters, and Refresh adds those of the paths.
+	List, Confirm []cluster.Identity
+	Refresh       bool
+
+	// Recipes has one, unless the job repeats earlier syncs.
+	Recipes []mark.Recipe
+	// Remembered is set for such a job, to the key that its source had then.
+	Remembered string
+}
+
+// Source is the scan of one state, or of one place in a cloud.
 type Source struct {
 	cluster.Scan
 
-	// Name is the argument, for messages.
+	// Name is for messages.
 	Name string
+	// Cause is Err without the name.
+	Cause error
+	// Warning is something to know of a source that could be read.
+	Warning error
 	// Dir is the real path of the Terraform directory, if there is one.
 	// Workspace is set when the state was found through it.
 	Dir, Workspace string
-	// IsCloud is set for a cloud's API.
-	IsCloud bool
+	Project        settings.Project
+
+	// Recipes and IsRemembered are as in the job.
+	Recipes      []mark.Recipe
+	IsRemembered bool
+	// IsCloud is set for a cloud's API, and IsListed if it was asked for all its clusters.
+	IsCloud, IsListed bool
+	// IsFound is set for one among many, which the user did not name. If that
+	// has no state it is Unapplied, and has no error.
+	IsFound, Unapplied bool
 }
 
-// Reader reads directories, files and "-".
+// Reader runs jobs. What two of them name, it reads once.
 type Reader struct {
-	Stdin  io.Reader
-	Getenv func(string) string
+	Stdin io.Reader
+	Pool  *cloud.Pool
+	// Timeout is for each remote state, and for a job's clouds.
+	Timeout time.Duration
+	// CLI lets Terraform be run: for a directory that is named, and for any other that needs it.
+	CLI bool
+
+	logins backend.Logins
+	scans  cloud.Memo[string, cluster.Scan]
+	// programs bounds the Terraforms that run at once.
+	programs *cloud.Pool
 }
 
-// Read scans each path. A source that is named twice is returned once.
-func (r Reader) Read(ctx context.Context, paths []string) ([]Source, error) {
-	var sources []Source
-	for i, path := range paths {
-		if !slices.Contains(paths[:i], path) {
-			sources = append(sources, Source{Name: path})
-		}
-	}
-
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		var readers sync.WaitGroup
-		slots := make(chan struct{}, max(runtime.NumCPU(), 4))
-		for i := range sources {
-			slots <- struct{}{}
-			readers.Go(func() {
-				defer func() { <-slots }()
-				r.read(&sources[i])
-			})
-		}
-		readers.Wait()
-	}()
+// Run returns the jobs' sources after some earlier ones, and one for each key.
+func (r *Reader) Run(ctx context.Context, earlier []Source, jobs ...Job) ([]Source, error) {
+	r.programs = r.Pool.Narrowed(4)
+	done := make(chan []Source, 1)
+	go func() { done <- slices.Concat(cloud.Each(jobs, func(j Job) []Source { return r.run(ctx, j) })...) }()
 	// A read from a pipe cannot be interrupted, only left behind.
 	select {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
-	case <-done:
-	}
-
-	seen := map[string]bool{}
-	return slices.DeleteFunc(sources, func(s Source) bool {
-		repeated := seen[s.Source.Key]
-		seen[s.Source.Key] = s.Status == cluster.Complete
-		return repeated
-	}), nil
-}
-
-func (r Reader) read(s *Source) {
-	var err error
-	if s.Name == "-" {
-		s.Name = Anonymous
-		err = s.scan(r.Stdin, "")
-	} else {
-		err = r.readPath(s)
-	}
-	if err != nil {
-		s.Err = explain(*s, err)
+	case sources := <-done:
+		return merge(slices.Concat(earlier, sources)), context.Cause(ctx)
 	}
 }
 
-func (r Reader) readPath(s *Source) error {
-	path := s.Name
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	key := ""
-	switch {
-	case info.IsDir():
-		l, err := backend.Locate(path, r.Getenv)
-		if err != nil {
-			return err
-		}
-		s.Dir, s.Workspace, path, key = RealPath(path), l.Workspace, l.Path, RealPath(l.Path)
-	case info.Mode().IsRegular():
-		key = RealPath(path)
-		if dir := filepath.Dir(key); tfconfig.IsModule(dir) {
-			s.Dir = dir
+func (r *Reader) run(ctx context.Context, j Job) []Source {
+	var paths []string
+	for _, path := range j.Paths {
+		if !slices.Contains(paths, path) {
+			paths = append(paths, path)
 		}
 	}
-
-	f, err := os.Open(path)
-	if err == nil {
-		defer f.Close()
-		err = s.scan(f, key)
+	sources := slices.Concat(cloud.Each(paths, func(path string) []Source { return r.read(ctx, j, path) })...)
+	if len(j.List)+len(j.Confirm) > 0 || j.Refresh {
+		ctx, cancel := r.limit(ctx)
+		defer cancel()
+		sources = j.ask(ctx, sources)
 	}
-	if err != nil && info.IsDir() {
-		s.Name = path
-	}
-	return err
+	return sources
 }
 
-// scan reads a state. Without a key it came through a pipe, which may carry
-// something else next time, so what it lacks proves nothing.
-func (s *Source) scan(r io.Reader, key string) error {
-	state, err := tfstate.Read(r, platform.Wants)
-	if err != nil {
-		return err
-	}
-	if key != "" {
-		s.Scan = platform.Scan(state, key)
-		return nil
-	}
-	s.Scan = platform.Scan(state, PipeKey(state.Lineage))
-	s.Status = cluster.Partial
-	return nil
+func (r *Reader) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, r.Timeout, problem.New("no answer within %s", r.Timeout).Try("try again, or allow more with --timeout"))
 }
 
-// RealPath returns the path by which a local source is keyed. Of one that no
-// longer exists, it resolves the part that does.
-func RealPath(path string) string {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return path
+func (j Job) source(name string) Source {
+	return Source{Name: name, Recipes: slices.Clone(j.Recipes), IsRemembered: j.Remembered != ""}
+}
+
+// merge makes one source of those that share a key.
+func merge(sources []Source) (merged []Source) {
+	at := map[string]int{}
+	for _, s := range sources {
+		key := s.Source.Key
+		i, repeated := at[key]
+		switch {
+		case !repeated || key == "" || IsPipe(key):
+			at[key], merged = len(merged), append(merged, s)
+		case s.IsCloud:
+			merged[i].absorb(s)
+		case merged[i].Status == cluster.Failed && s.Status != cluster.Failed:
+			merged[i] = s
+		case merged[i].IsRemembered == s.IsRemembered:
+			merged[i].Recipes = append(merged[i].Recipes, s.Recipes...)
+		}
 	}
-	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(abs); dir != abs {
-		return filepath.Join(RealPath(dir), filepath.Base(abs))
-	}
-	return abs
+	return merged
 }

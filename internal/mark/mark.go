@@ -6,6 +6,7 @@ package mark
 import (
 	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -25,6 +26,8 @@ type Mark struct {
 	Name      string           `json:"name,omitempty"`
 	// Label is what a cluster with no name goes by in its source.
 	Label string `json:"label,omitempty"`
+	// Variant tells a second context of the cluster, which a rule asked for, from the first.
+	Variant string `json:"variant,omitempty"`
 
 	// Fingerprints has one for each of the cluster's endpoints. Superseded has
 	// those of earlier builds, by which an old state is known for what it is.
@@ -49,6 +52,29 @@ type Claim struct {
 	Rank      Rank   `json:"rank"`
 	// Serial is set in [Mark.Gone] alone: it is that of the state which lacked the cluster.
 	Serial uint64 `json:"serial,omitempty,string"`
+	Recipe Recipe `json:"read,omitzero"`
+}
+
+// Recipe is how a source was synced, so that it can be synced so again.
+type Recipe struct {
+	filter.Filter
+	Reading
+
+	// Name is the template for new contexts.
+	Name string `json:"name,omitempty"`
+	// Scope is [Listed] or empty.
+	Scope string `json:"scope,omitempty"`
+}
+
+// Listed is the scope of a cloud that was asked for all its clusters, and not just about this one.
+const Listed = "listed"
+
+// Reading is what it took to read a source.
+type Reading struct {
+	Profile string `json:"awsProfile,omitempty"`
+	// Backend has the settings that are no secret, and Trusted the backend's hosts that the user vouched for.
+	Backend []string `json:"backend,omitempty"`
+	Trusted []string `json:"trusted,omitempty"`
 }
 
 // Login holds the choices that stick to a context.

@@ -16,7 +16,7 @@ import (
 // whose cluster was destroyed keeps the right to bring it back, and a state
 // that is piped in is the state of its lineage, wherever that is kept.
 func (c *context) claimBy(source cluster.Source) (mark.Claim, bool) {
-	for _, claim := range append(slices.Clone(c.mark.Claims), c.mark.Gone) {
+	for _, claim := range c.claims() {
 		piped := source.Lineage != "" && claim.Lineage == source.Lineage && discover.IsPipe(source.Key)
 		if piped || claim.Key == source.Key && source.Key != discover.Anonymous {
 			return claim, true
@@ -50,7 +50,7 @@ func (c *context) setClaim(claim mark.Claim) {
 		}
 		// Naming the file takes nothing from what its directory told.
 		if claim.Workspace == "" && old.Workspace != "" {
-			claim.Dir, claim.Workspace = old.Dir, old.Workspace
+			claim.Dir, claim.Workspace, claim.Recipe.Reading = old.Dir, old.Workspace, old.Recipe.Reading
 		}
 	}
 	c.dropClaim(claim.Key)
@@ -73,7 +73,11 @@ func (c *context) revive(s cluster.Sighting, rebuilt bool) {
 // weighed against them.
 func (p *planner) review(c *context) {
 	if key := p.absent[c.mark.ID]; key != "" {
-		c.retract(mark.Claim{Key: key, Address: c.mark.Name, Rank: mark.Rank(cluster.Cloud)})
+		claim := mark.Claim{Key: key, Address: c.mark.Name, Rank: mark.Rank(cluster.Cloud)}
+		if i := slices.IndexFunc(c.claims(), func(old mark.Claim) bool { return old.Key == key }); i >= 0 {
+			claim.Recipe = c.claims()[i].Recipe
+		}
+		c.retract(claim)
 	}
 	for _, claim := range c.mark.Claims {
 		i := slices.IndexFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
@@ -84,7 +88,7 @@ func (p *planner) review(c *context) {
 				claim.Serial = source.Source.Serial
 				c.retract(claim)
 			} else if len(c.sightings) == 0 && claim.Key != discover.Anonymous && !source.IsCloud {
-				c.hint = problem.New("%s is not in %s now; a pipe, or a state of another lineage, does not prove it gone", c.name, source.Name).
+				c.hint = problem.New("%s is not in %s now; a pipe, a doubtful backend or a state of another lineage does not prove it gone", c.name, source.Name).
 					Try("if it is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
 			}
 		case i >= 0 && mark.Rank(c.sightings[i].Rank) < claim.Rank:
@@ -100,7 +104,7 @@ func (p *planner) conclude(c *context, before mark.Mark) {
 	if change.Action == "" {
 		change = p.change(Unchanged, c)
 	}
-	if !slices.Equal(before.Claims, c.mark.Claims) || before.Gone != c.mark.Gone {
+	if !reflect.DeepEqual(before.Claims, c.mark.Claims) || !reflect.DeepEqual(before.Gone, c.mark.Gone) {
 		change.note(partSources)
 	}
 	if !reflect.DeepEqual(before, c.mark) {
@@ -146,10 +150,15 @@ func (c *context) retract(claim mark.Claim) {
 	if claim.Lineage != "" {
 		c.dropClaim(discover.PipeKey(claim.Lineage))
 	}
+	// A cloud that only confirmed the cluster does not hold it alone.
+	if !slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool { return other.Rank <= owner || other.Recipe.Scope == mark.Listed }) {
+		c.mark.Claims = nil
+	}
 	takenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
 		return other.Rank == owner && other.Lineage != "" && other.Lineage != claim.Lineage
 	})
-	if claim.Rank > owner || claim.Rank == owner && !takenOver || len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
+	// An owner that has destroyed it stays on record, and may bring it back.
+	if claim.Rank > owner && c.mark.Gone.Rank != owner || claim.Rank == owner && !takenOver || len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
 		c.mark.Gone = claim
 	}
 }

@@ -89,7 +89,7 @@ func (l *ledger) entries(name string) (*api.Cluster, *api.AuthInfo) {
 // change describes what has happened to c.
 func (l *ledger) change(action Action, c *context) Change {
 	change := Change{
-		Action: action, Context: c.name, Identity: c.mark.Identity(), ID: c.mark.ID, Claim: c.mark.Terraform(), Sighted: len(c.sightings) > 0,
+		Action: action, Context: c.name, Variant: c.mark.Variant, Identity: c.mark.Identity(), ID: c.mark.ID, Claim: c.mark.Terraform(), Sighted: len(c.sightings) > 0,
 	}
 	if server, _ := l.entries(c.name); server != nil {
 		change.Server = server.Server

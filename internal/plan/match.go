@@ -9,7 +9,7 @@ import (
 )
 
 // followMoves hands a claim to the source that has its lineage, when the file
-// that made the claim is no longer where it was.
+// that made the claim is no longer where it was, or its directory has another backend.
 func (p *planner) followMoves() {
 	byLineage := map[string]discover.Source{}
 	for _, key := range slices.Sorted(maps.Keys(p.sources)) {
@@ -20,7 +20,8 @@ func (p *planner) followMoves() {
 	for _, c := range p.contexts {
 		for _, claim := range slices.Clone(c.mark.Claims) {
 			s, ok := byLineage[claim.Lineage]
-			if !ok || claim.Key == s.Source.Key || discover.IsPipe(claim.Key) || !p.Missing(claim.Key) {
+			migrated := claim.Workspace != "" && claim.Dir == s.Dir && claim.Workspace == s.Workspace
+			if !ok || claim.Key == s.Source.Key || discover.IsPipe(claim.Key) || !migrated && !p.Missing(claim.Key) {
 				continue
 			}
 			c.dropClaim(claim.Key)
@@ -40,7 +41,7 @@ func (p *planner) match(clusters []cluster.Cluster) (newcomers []cluster.Cluster
 		for _, fp := range slices.Concat(c.mark.Fingerprints, c.mark.Superseded) {
 			byPrint[fp] = append(byPrint[fp], c)
 		}
-		for _, claim := range append(slices.Clone(c.mark.Claims), c.mark.Gone) {
+		for _, claim := range c.claims() {
 			byAddress[claim.Address] = append(byAddress[claim.Address], c)
 		}
 	}

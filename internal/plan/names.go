@@ -5,82 +5,29 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
-	"text/template"
-	"unicode"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/naming"
 )
 
-// Template names new contexts. The zero Template gives the cluster's name.
-type Template struct{ parsed *template.Template }
-
-// nameFields are what a [Template] can use.
-type nameFields struct {
-	Name, Platform, Region, Account, Group, Dir, Workspace string
-}
-
-// TemplateFields lists the fields, for help and errors.
-const TemplateFields = ".Name .Platform .Region .Account .Group .Dir .Workspace"
-
-// ParseTemplate reads a Go template, and tries it out.
-func ParseTemplate(text string) (Template, error) {
-	if text == "" {
-		return Template{}, nil
-	}
-	remedy := "write it like '{{.Account}}-{{.Name}}'; the fields are " + TemplateFields
-	if strings.Contains(text, "{") && !strings.Contains(text, "{{") {
-		return Template{}, problem.New("%q has no field in double braces", text).Try(remedy)
-	}
-	parsed, err := template.New("name").Funcs(template.FuncMap{"lower": strings.ToLower}).Parse(text)
-	if err == nil {
-		const long = "0123456789012345678901234567890123456789" // so that slice has something to cut
-		err = parsed.Execute(&strings.Builder{}, nameFields{long, long, long, long, long, long, long})
-	}
-	if err != nil {
-		return Template{}, problem.New("%w", err).Try(remedy)
-	}
-	return Template{parsed}, nil
-}
-
-func (t Template) render(id cluster.Identity, label string, source discover.Source) (string, error) {
-	f := nameFields{
-		Platform: word(string(id.Platform)), Region: word(id.Region), Account: word(id.Account), Group: word(id.Group),
-		Workspace: word(source.Workspace),
+// render names c by a template.
+func (p *planner) render(c *context, template string) (string, error) {
+	word, m, source := naming.Word, c.mark, p.sources[c.described().Source.Key]
+	f := naming.Fields{
+		Platform: word(string(m.Platform)), Region: word(m.Region), Account: word(m.Account), Group: word(m.Group), Workspace: word(source.Workspace),
 	}
 	if source.Dir != "" {
 		f.Dir = word(filepath.Base(source.Dir))
 	}
-	f.Name = cmp.Or(word(id.Name), word(label), f.Dir, f.Platform)
-	if t.parsed == nil {
-		return f.Name, nil
-	}
-	var out strings.Builder
-	if err := t.parsed.Execute(&out, f); err != nil {
-		return "", problem.New("--name fails for it: %w", err).Try("use fields that this cluster has")
-	}
-	// An empty field leaves its separator behind.
-	name := strings.Trim(plain.Text(out.String()), "-_./ ")
-	if name == "" {
-		return "", problem.New("--name gives it an empty name").Try("use fields that this cluster has")
-	}
-	return name, nil
+	f.Name = cmp.Or(word(m.Name), word(c.sightings[0].Label), f.Dir, f.Platform)
+	return naming.Render(template, f)
 }
 
-// word makes text from a state fit to be typed as part of a name, and unlike
-// a flag or a path.
-func word(text string) string {
-	const maxRunes = 120
-	parts := strings.FieldsFunc(text, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r) && !strings.ContainsRune("-_.:/@", r)
-	})
-	runes := []rune(strings.TrimLeft(strings.Join(parts, "-"), "-./"))
-	return string(runes[:min(len(runes), maxRunes)])
-}
+// lastFairRound is the last in which a name that two want goes to neither.
+const lastFairRound = 4
 
 // candidate returns the name that n tries in the given round, or "" to sit it out.
 func (n *newcomer) candidate(round int) string {
@@ -88,7 +35,7 @@ func (n *newcomer) candidate(round int) string {
 	join := func(parts ...string) string {
 		words := []string{n.base}
 		for _, part := range parts {
-			if part = word(part); part != "" {
+			if part = naming.Word(part); part != "" {
 				words = append(words, part)
 			}
 		}
@@ -96,11 +43,20 @@ func (n *newcomer) candidate(round int) string {
 	}
 	sum := sha256.Sum256([]byte(m.ID + string(m.Fingerprints[0])))
 	hash := hex.EncodeToString(sum[:3])
-	names := []string{n.base, join(m.Region), join(m.Region, cmp.Or(m.Group, m.Account)), join(m.Region, hash)}
+	// Where there is no cloud address, the workspace is what tells namesakes apart.
+	inWorkspace := ""
 	switch {
-	case round >= len(names):
+	case m.Identity().ID() != "":
+	case n.workspace == backend.DefaultWorkspace:
+		inWorkspace = n.base
+	case n.workspace != "":
+		inWorkspace = join(n.workspace)
+	}
+	names := []string{n.base, inWorkspace, join(m.Region), join(m.Region, cmp.Or(m.Group, m.Account)), join(m.Region, hash)}
+	switch {
+	case round > lastFairRound:
 		return join(m.Region, hash, strconv.Itoa(round))
-	case round > 0 && names[round] == names[round-1]:
+	case round > 1 && slices.Contains(names[:round], names[round]):
 		return ""
 	default:
 		return names[round]
@@ -110,7 +66,6 @@ func (n *newcomer) candidate(round int) string {
 // assignNames gives each newcomer the shortest of its names that no other
 // wants, so that the outcome does not depend on their order.
 func assignNames(newcomers []*newcomer, taken func(string) bool) {
-	const lastFairRound = 3
 	given := map[string]bool{}
 	for round := 0; len(newcomers) > 0; round++ {
 		wanted := map[string]int{}

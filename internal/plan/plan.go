@@ -5,14 +5,17 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"time"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
-	"github.com/tfctx/kubectl-tfctx/internal/glob"
+	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -24,31 +27,17 @@ type Options struct {
 	Login func(o *platform.Options, s cluster.Sighting, isNew bool)
 	// Namespace, unless nil, is set on every context that is synced.
 	Namespace *string
-	Name      Template
+	// Name is the template for new contexts, and Filter holds for every source.
+	Name   string
+	Filter filter.Filter
 
-	Include, Exclude []string
-	TrustServers     []string
-	// Tags must all be on a cluster for it to be synced.
-	Tags map[string]string
+	Settings     settings.User
+	TrustServers []string
 
 	Prune, Adopt, Force bool
 
-	// Missing reports whether the local source with this key is no longer there.
+	// Missing reports whether the source with this key is a file that is no longer there.
 	Missing func(key string) bool
-}
-
-// admits reports whether a cluster that goes by any of the names passes the filters.
-func (o Options) admits(names ...string) bool {
-	return (len(o.Include) == 0 || glob.Any(o.Include, names...)) && !glob.Any(o.Exclude, names...)
-}
-
-func (o Options) admitsTags(tags map[string]string) bool {
-	for name, want := range o.Tags {
-		if value, ok := tags[name]; !ok || value != want {
-			return false
-		}
-	}
-	return true
 }
 
 // Action is what happens to a context, or to a cluster that gets none.
@@ -80,6 +69,8 @@ type Change struct {
 
 	Action  Action
 	Context string
+	// Variant is set for a second context of the cluster.
+	Variant string
 	ID      string
 	Server  string
 	// Claim is the source and address that the change stems from.
@@ -103,12 +94,15 @@ type Change struct {
 
 // Sync brings config in line with the sources.
 func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
-	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}, absent: map[string]string{}}
+	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}, absent: map[string]string{}, unready: map[string]bool{}}
 	var sightings []cluster.Sighting
 	for _, s := range sources {
 		if s.Status != cluster.Failed {
 			p.sources[s.Source.Key] = s
 			sightings = append(sightings, s.Sightings...)
+			for _, skip := range s.Skipped {
+				p.unready[skip.ID()] = p.unready[skip.ID()] || s.IsCloud && errors.Is(skip.Err, cloud.ErrNotReady)
+			}
 			for _, id := range s.Absent {
 				p.absent[id] = s.Source.Key
 			}
@@ -121,8 +115,12 @@ func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 	p.followMoves()
 
 	p.newcomers = p.match(cluster.Merge(sightings))
+	p.hasNewcomers = map[string]bool{}
+	for _, s := range slices.Concat(p.newcomers...) {
+		p.hasNewcomers[s.Source.Key] = true
+	}
 	for i, c := range p.contexts {
-		if p.admitsCluster(c.sightings, c.name, c.mark.Name, c.mark.Best().Address) {
+		if p.admits(c) {
 			p.review(c)
 			p.reconcile(c)
 			p.conclude(c, stored[i])
@@ -133,7 +131,7 @@ func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 
 	for _, s := range sources {
 		for _, skip := range s.Skipped {
-			if o.admits(skip.Name, skip.Address) && o.admitsTags(skip.Tags) {
+			if p.admitsSkip(s, skip) {
 				p.report(Skipped, "", skip.Identity, skip.Origin, skip.Err)
 			}
 		}
@@ -149,17 +147,13 @@ type planner struct {
 	sources map[string]discover.Source
 	// absent maps the ID of each cluster that a cloud does not have to that cloud's key.
 	absent map[string]string
+	// unready has the IDs of those that a cloud says are not running.
+	unready map[string]bool
 	// newcomers are the clusters that have no context yet.
 	newcomers []cluster.Cluster
-	changes   []Change
-}
-
-func (p *planner) admitsCluster(c cluster.Cluster, names ...string) bool {
-	for _, s := range c {
-		names = append(names, cmp.Or(s.Name, s.Label), s.Address)
-	}
-	// Of a cluster that was not seen, the tags are not known.
-	return p.admits(names...) && p.admitsTags(append(slices.Clip(c), cluster.Sighting{})[0].Tags)
+	// hasNewcomers has the keys of their sources.
+	hasNewcomers map[string]bool
+	changes      []Change
 }
 
 // claimOf returns the claim that an observation makes.

@@ -28,9 +28,7 @@ const (
 func (p *planner) standing(c *context, s cluster.Sighting) standing {
 	prints := s.Fingerprints()
 	rival := cluster.Rank(c.rival(s.Source.Key).Rank)
-	claim, claims := c.claimBy(s.Source)
-	// What the cloud said once does not stop the owner from telling of a rebuild.
-	owns := claim.Rank == owner && s.Rank == cluster.Managed && !p.cloudHasSpoken(c)
+	_, claims := c.claimBy(s.Source)
 	older := slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
 		return s.Source.Lineage != "" && other.Source.Lineage == s.Source.Lineage && other.Source.Serial > s.Source.Serial
 	})
@@ -45,7 +43,7 @@ func (p *planner) standing(c *context, s cluster.Sighting) standing {
 		return agrees
 	case s.Rank == cluster.Cloud:
 		return news
-	case rival > s.Rank && (!owns || overlap(prints, c.mark.Superseded)), older:
+	case rival > s.Rank && !p.isOwnersWord(c, s), older:
 		return behind
 	case !familiar && overlap(prints, c.mark.Superseded):
 		if p.Force || claims && s.Rank > rival {
@@ -59,20 +57,16 @@ func (p *planner) standing(c *context, s cluster.Sighting) standing {
 	}
 }
 
-// cloudHasSpoken reports whether the cloud has been asked about c in this run.
-func (p *planner) cloudHasSpoken(c *context) bool {
-	return p.absent[c.mark.ID] != "" || len(c.sightings) > 0 && c.sightings[0].Rank == cluster.Cloud
+// isOwnersWord reports whether s stands against what the cloud once said: it is
+// the owner's, the cloud has not been asked in this run, and has not superseded it.
+func (p *planner) isOwnersWord(c *context, s cluster.Sighting) bool {
+	claim, _ := c.claimBy(s.Source)
+	asked := p.absent[c.mark.ID] != "" || c.sightings[0].Rank == cluster.Cloud
+	return claim.Rank == owner && s.Rank == cluster.Managed && !asked && !overlap(s.Fingerprints(), c.mark.Superseded)
 }
 
 func overlap(a, b []cluster.Fingerprint) bool {
 	return slices.ContainsFunc(a, func(fp cluster.Fingerprint) bool { return slices.Contains(b, fp) })
-}
-
-// options returns a context's login choices after this sync.
-func (p *planner) options(c *context, s cluster.Sighting) platform.Options {
-	o := c.mark.Options()
-	p.Login(&o, s, c.isNew)
-	return o.For(s.Platform)
 }
 
 // reconcile updates a context from the best sighting that may be believed.
@@ -105,7 +99,7 @@ func (p *planner) reconcile(c *context) {
 // update writes what s says, unless a higher rank knows better and the user
 // has asked for nothing new.
 func (p *planner) update(c *context, s cluster.Sighting, standing standing) (Change, error) {
-	if standing != agrees || cluster.Rank(c.rival(s.Source.Key).Rank) <= s.Rank {
+	if standing != agrees || cluster.Rank(c.rival(s.Source.Key).Rank) <= s.Rank || p.isOwnersWord(c, s) {
 		return p.write(c, s, true)
 	}
 	if s.Platform == c.mark.Platform {
@@ -116,7 +110,7 @@ func (p *planner) update(c *context, s cluster.Sighting, standing standing) (Cha
 		return p.write(c, s, false)
 	}
 	change := p.change(Unchanged, c)
-	p.setNamespace(c, &change)
+	p.furnish(c, &change)
 	return change, nil
 }
 
@@ -130,7 +124,7 @@ func (p *planner) settle(c *context) {
 		case claimed[key] && standing == agrees, reported[key]:
 		case standing == agrees:
 			claimed[key] = true
-			c.setClaim(p.claimOf(s.Origin))
+			c.setClaim(p.claimFor(c, s))
 		case standing == stranger:
 			reported[key], c.refused = true, append(c.refused, s)
 			p.report(Skipped, c.name, s.Identity, s.Origin,

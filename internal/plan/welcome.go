@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -18,8 +19,8 @@ type newcomer struct {
 	*context
 
 	// base is the name that it would like.
-	base string
-	twin string
+	base            string
+	twin, workspace string
 }
 
 // welcome gives a context to each cluster that has none.
@@ -27,7 +28,7 @@ func (p *planner) welcome() {
 	var named, unnamed []*newcomer
 	for _, seen := range p.newcomers {
 		switch n, err := p.prepare(seen); {
-		case !p.admitsCluster(seen, n.base):
+		case !p.admits(n.context, n.base), p.unready[n.mark.ID]: // which the cloud's skip reports
 		case err != nil:
 			p.report(Skipped, "", seen[0].Identity, seen[0].Origin, err)
 		case n.name != "":
@@ -37,6 +38,13 @@ func (p *planner) welcome() {
 			unnamed = append(unnamed, n)
 		}
 	}
+	synced := slices.DeleteFunc(slices.Clone(p.contexts), func(c *context) bool { return c.outcome.Action == "" })
+	synced = append(synced, p.enter(named, unnamed)...)
+	p.enter(nil, p.variants(synced))
+}
+
+// enter writes the contexts of newcomers.
+func (p *planner) enter(named, unnamed []*newcomer) (entered []*context) {
 	assignNames(unnamed, func(name string) bool { return p.config.Contexts[name] != nil })
 
 	for _, n := range slices.Concat(named, unnamed) {
@@ -51,8 +59,9 @@ func (p *planner) welcome() {
 		p.saveMark(n.context)
 		n.outcome.Action, n.outcome.Parts, n.outcome.Twin, n.outcome.Hint = action, nil, twin, hint
 		n.outcome.Claim = p.claimOf(n.sightings[0].Origin)
-		p.changes = append(p.changes, n.outcome)
+		p.changes, entered = append(p.changes, n.outcome), append(entered, n.context)
 	}
+	return entered
 }
 
 // hintFor says what a user may not expect of a new context.
@@ -86,7 +95,11 @@ func (p *planner) prepare(seen cluster.Cluster) (*newcomer, error) {
 		return n, problem.New("the state is behind: %s has no such cluster", key).Run("terraform apply -refresh-only")
 	}
 	var err error
-	if n.base, err = p.Name.render(n.mark.Identity(), s.Label, p.sources[s.Source.Key]); err != nil {
+	source := p.sources[n.described().Source.Key]
+	recipe, _ := p.recipe(source, n.subject(), true)
+	general, _ := p.chosen(n.context)
+	n.workspace = source.Workspace
+	if n.base, err = p.render(n.context, cmp.Or(p.Name, recipe.Name, general.Name)); err != nil {
 		return n, err
 	}
 	if n.isNew = !p.Adopt || n.twin == ""; !n.isNew {

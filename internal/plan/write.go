@@ -24,6 +24,7 @@ const (
 	partCA        = "CA"
 	partLogin     = "login"
 	partNamespace = "namespace"
+	partProxy     = "proxy"
 	partSources   = "sources"
 	partDetails   = "details"
 )
@@ -136,15 +137,8 @@ func (p *planner) write(c *context, s cluster.Sighting, learn bool) (Change, err
 	if change.Action == Unchanged && refs != [2]string{entry.Cluster, entry.AuthInfo} {
 		change.note(partDetails)
 	}
-	p.setNamespace(c, &change)
+	p.furnish(c, &change)
 	return change, nil
-}
-
-func (p *planner) setNamespace(c *context, change *Change) {
-	if entry := p.config.Contexts[c.name]; p.Namespace != nil && entry.Namespace != *p.Namespace {
-		entry.Namespace = *p.Namespace
-		change.note(partNamespace)
-	}
 }
 
 // maxSuperseded bounds the earlier fingerprints that a mark remembers.
@@ -166,7 +160,7 @@ func (c *context) learn(s cluster.Sighting) {
 	}
 
 	former := c.mark.Fingerprints
-	if c.mark.Fingerprints = s.Fingerprints(); !overlap(former, c.mark.Fingerprints) {
+	if c.mark.Fingerprints = s.Fingerprints(); s.Rank == cluster.Cloud || !overlap(former, c.mark.Fingerprints) {
 		c.supersede(former)
 	}
 }
@@ -177,7 +171,7 @@ func (c *context) supersede(prints []cluster.Fingerprint) {
 	old := slices.DeleteFunc(slices.Concat(prints, c.mark.Superseded), func(fp cluster.Fingerprint) bool {
 		return slices.Contains(c.mark.Fingerprints, fp)
 	})
-	c.mark.Superseded = old[:min(len(old), maxSuperseded)]
+	c.mark.Superseded = append([]cluster.Fingerprint(nil), old[:min(len(old), maxSuperseded)]...) // nil for none, as when it is read
 }
 
 // expiry returns when the inline credentials that user has from s run out.

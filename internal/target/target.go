@@ -33,11 +33,8 @@ type Finder struct {
 
 // NewFinder takes a merged kubeconfig and the paths that it was read from.
 func NewFinder(ctx context.Context, config *api.Config, paths []string, dir, home string) Finder {
-	dir = discover.RealPath(dir)
-	return Finder{config, paths, dir, home, sync.OnceValue(func() cluster.Scan {
-		sources, _ := discover.Reader{Getenv: os.Getenv}.Read(ctx, []string{dir}) // interrupted, it has found nothing
-		return append(sources, discover.Source{})[0].Scan
-	})}
+	dir = tfconfig.RealPath(dir)
+	return Finder{config, paths, dir, home, sync.OnceValue(func() cluster.Scan { return discover.Local(ctx, dir) })}
 }
 
 // Find describes a context. doubts are for the user to know of; those about the

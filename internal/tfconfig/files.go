@@ -4,6 +4,7 @@ package tfconfig
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
 // ReadText reads a file as UTF-8, whatever byte order mark it was saved with.
@@ -51,8 +54,15 @@ func files(dir string) []string {
 			primary = append(primary, filepath.Join(dir, e.Name()))
 		}
 	}
-	return slices.Concat(primary, overrides)
+	// OpenTofu reads x.tofu in place of x.tf.
+	all := slices.Concat(primary, overrides)
+	return slices.DeleteFunc(slices.Clone(all), func(path string) bool {
+		i := strings.LastIndex(path, ".tf")
+		return !isTofu(path) && slices.Contains(all, path[:i]+".tofu"+path[i+len(".tf"):])
+	})
 }
+
+func isTofu(path string) bool { return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tofu" }
 
 // IsModule reports whether dir holds Terraform code.
 func IsModule(dir string) bool { return len(files(dir)) > 0 }
@@ -66,18 +76,48 @@ func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
 		if err != nil || !bytes.Contains(text, []byte(blockType)) {
 			continue
 		}
-		var file *hcl.File
-		if filepath.Ext(path) == ".json" {
-			file, _ = json.Parse(text, path)
-		} else {
-			file, _ = hclsyntax.ParseConfig(text, path, hcl.InitialPos)
-		}
-		blocks = append(blocks, blocksIn(file.Body, blockType, labels...)...)
+		body, _ := parse(text, path)
+		blocks = append(blocks, BlocksIn(body, blockType, labels...)...)
 	}
 	return blocks
 }
 
-func blocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
+// Parse reads a file of HCL or, by its name, JSON. With an error it still
+// returns whatever can be parsed. The error has a position, and quotes nothing.
+func Parse(path string) (hcl.Body, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return hcl.EmptyBody(), fmt.Errorf("%s: %w", path, problem.OS(err))
+	}
+	return parse(text, path)
+}
+
+// SyntaxError is the first fault in a file.
+type SyntaxError struct {
+	Path, Summary string
+	Line          int
+}
+
+func (e SyntaxError) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Summary) }
+
+func parse(text []byte, path string) (hcl.Body, error) {
+	var file *hcl.File
+	var diagnostics hcl.Diagnostics
+	if filepath.Ext(path) == ".json" {
+		file, diagnostics = json.Parse(text, path)
+	} else {
+		file, diagnostics = hclsyntax.ParseConfig(text, path, hcl.InitialPos)
+	}
+	for _, d := range diagnostics {
+		if d.Severity == hcl.DiagError && d.Subject != nil {
+			return file.Body, SyntaxError{path, d.Summary, d.Subject.Start.Line}
+		}
+	}
+	return file.Body, nil
+}
+
+// BlocksIn returns a body's blocks of one type, which has the given labels.
+func BlocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
 	content, _, _ := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: blockType, LabelNames: labels}}})
 	return content.Blocks
 }

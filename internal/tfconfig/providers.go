@@ -23,7 +23,7 @@ type Requirements struct {
 func ReadRequirements(dir string) Requirements {
 	r := Requirements{constraints: map[string]string{}, locked: map[string]string{}}
 	for _, terraform := range Blocks(dir, "terraform") {
-		for _, block := range blocksIn(terraform.Body, "required_providers") {
+		for _, block := range BlocksIn(terraform.Body, "required_providers") {
 			r.HasBlock = true
 			attributes, _ := block.Body.JustAttributes()
 			for name, attribute := range attributes {
@@ -33,7 +33,7 @@ func ReadRequirements(dir string) Requirements {
 	}
 	if text, err := ReadText(filepath.Join(dir, ".terraform.lock.hcl")); err == nil {
 		lock, _ := hclsyntax.ParseConfig(text, "", hcl.InitialPos)
-		for _, block := range blocksIn(lock.Body, "provider", "source") {
+		for _, block := range BlocksIn(lock.Body, "provider", "source") {
 			r.locked[path.Base(block.Labels[0])] = Literal(block.Body, "version")
 		}
 	}

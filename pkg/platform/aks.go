@@ -179,6 +179,8 @@ func aksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	case o.Admin:
 		// Without Entra ID the user's credentials are an admin's.
 		return inline(a.Admin, a.User)
+	case a.Entra && o.Builtin && cmp.Or(o.AzureLogin, AzureLogins()[0]) != AzureLogins()[0]:
+		return nil, problem.New("the built-in login has no %s mode", o.AzureLogin).Try("pass --auth vendor, or --azure-login " + AzureLogins()[0])
 	case a.Entra && o.Builtin:
 		return builtinUser(cluster.AKS, append(appendFlag(nil, "--tenant-id", a.Tenant), "--environment", azureEnvironment(s.Endpoints.Default))...), nil
 	case a.Entra:

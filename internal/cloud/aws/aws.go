@@ -30,8 +30,7 @@ type Client struct {
 	// ProfileFor suggests a profile for a cluster when none was named.
 	ProfileFor func(cluster.Identity) string
 
-	mu     sync.Mutex
-	logins map[string]func() (*login, error)
+	logins cloud.Memo[string, *login]
 }
 
 func key(account, region string) string { return "aws://" + account + "/" + region }
@@ -47,7 +46,9 @@ func (c *Client) List(ctx context.Context, near cluster.Identity) []cluster.Scan
 	cloud.Each(profiles, func(profile string) bool {
 		l, err := c.login(ctx, profile, near.Region)
 		var regions []string
-		if err == nil {
+		if err == nil && near.Account != "" && l.account != near.Account {
+			err = otherAccount(near.Account)
+		} else if err == nil {
 			regions, err = c.regions(ctx, l, near.Region)
 		}
 		mu.Lock()
@@ -119,17 +120,27 @@ func (c *Client) scan(ctx context.Context, l *login, region string) cluster.Scan
 // Describe implements [cloud.Client]. Only the cluster's own account is asked:
 // in another, "not found" would prove nothing.
 func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan {
+	profiles := c.profilesFor(id)
+	if len(c.Profiles) == 0 {
+		profiles = slices.Compact(append(profiles, ""))
+	}
 	var failed *cluster.Scan
-	for _, profile := range c.profilesFor(id) {
+	for _, profile := range profiles {
 		l, err := c.login(ctx, profile, id.Region)
 		if err != nil {
-			failed = new(cloud.Failure(describeProfile(profile), err))
+			failed = cmp.Or(failed, new(cloud.Failure(describeProfile(profile), err)))
 		} else if l.account == id.Account {
-			return cloud.NewScan(key(id.Account, id.Region), false, nil, c.describe(ctx, l, l.eks(id.Region), id.Region, id.Name))
+			scan := cloud.NewScan(key(id.Account, id.Region), false, nil, c.describe(ctx, l, l.eks(id.Region), id.Region, id.Name))
+			if failed = &scan; scan.Err == nil {
+				return scan
+			}
 		}
 	}
-	return *cmp.Or(failed, new(cloud.Failure("aws://"+id.Account,
-		problem.New("the AWS login is to another account").Try("name a profile of this account with --aws-profile"))))
+	return *cmp.Or(failed, new(cloud.Failure("aws://"+id.Account, otherAccount(id.Account))))
+}
+
+func otherAccount(wanted string) error {
+	return problem.New("the AWS login is to another account than %s", wanted).Try("name a profile of each account: --aws-profile can be repeated")
 }
 
 func (c *Client) describe(ctx context.Context, l *login, api *eks.Client, region, name string) (f cloud.Finding) {

@@ -1,27 +1,19 @@
 package aws
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"io/fs"
 	"os"
 	"slices"
-	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
-	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go"
-	"github.com/aws/smithy-go/logging"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
@@ -46,85 +38,19 @@ func describeProfile(profile string) string {
 	return fmt.Sprintf("AWS profile %q", profile)
 }
 
-// load reads a profile and makes sure that it has credentials. region is for
-// one that has none of its own.
-func load(ctx context.Context, profile, region string) (*login, aws.Credentials, error) {
-	l := &login{asked: profile, profile: profile}
-	if profile == "" && os.Getenv("AWS_ACCESS_KEY_ID")+os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") == "" {
-		l.profile = cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"))
-	}
-	// The fallback has to be known while loading, when a role's STS client is made.
-	own, err := config.LoadSharedConfigProfile(ctx, cmp.Or(profile, os.Getenv("AWS_PROFILE"), "default"), func(o *config.LoadSharedConfigOptions) {
-		o.ConfigFiles, o.CredentialsFiles = []string{configFile()}, []string{credentialsFile()}
-	})
-	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && profile != "" {
-		return nil, aws.Credentials{}, problem.New("there is no such profile").Run("aws configure list-profiles")
-	}
-	l.ownRegion = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), own.Region)
-	endpoint := cmp.Or(os.Getenv("AWS_ENDPOINT_URL"), own.BaseEndpoint)
-
-	l.config, err = config.LoadDefaultConfig(ctx,
-		config.WithSharedConfigProfile(profile), config.WithDefaultRegion(cmp.Or(region, "us-east-1")), config.WithLogger(logging.Nop{}),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = t.MaxIdleConns })),
-		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
-			if client, ok := o.Client.(*sts.Client); ok {
-				o.Client = redirected(client, endpoint)
-			}
-		}),
-		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
-			if client, ok := o.Client.(*sts.Client); ok {
-				o.Client = redirected(client, endpoint)
-			}
-		}),
-		config.WithRetryer(func() aws.Retryer {
-			return retry.NewStandard(func(o *retry.StandardOptions) {
-				// The SDK's retry quota would run out on a fleet that is throttled.
-				o.MaxAttempts, o.RateLimiter = cloud.Attempts, ratelimit.None
-				o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return cloud.Backoff(attempt), nil })
-			})
-		}))
-	if err != nil {
-		return nil, aws.Credentials{}, problem.New("%w", cloud.Brief(err)).Try("check " + configFile())
-	}
-	credentials, err := l.config.Credentials.Retrieve(ctx)
-	if err != nil {
-		return nil, credentials, l.renew(err)
-	}
-	return l, credentials, nil
-}
-
-// redirected gives the STS client of a profile's role the endpoint for all
-// services, which the SDK reads only after it has made that client.
-func redirected(client *sts.Client, endpoint string) *sts.Client {
-	return sts.New(client.Options(), func(o *sts.Options) {
-		if o.BaseEndpoint == nil && endpoint != "" {
-			o.BaseEndpoint = &endpoint
-		}
-	})
-}
-
 // login finds out once whose a profile is, so that an expired one is one error
 // and not one for each region.
 func (c *Client) login(ctx context.Context, profile, region string) (*login, error) {
-	c.mu.Lock()
-	if c.logins == nil {
-		c.logins = map[string]func() (*login, error){}
+	if region == "" && len(c.Regions) > 0 && !slices.Contains(c.Regions, AllRegions) {
+		region = c.Regions[0]
 	}
-	if c.logins[profile] == nil {
-		if region == "" && len(c.Regions) > 0 && !slices.Contains(c.Regions, AllRegions) {
-			region = c.Regions[0]
-		}
-		c.logins[profile] = sync.OnceValues(func() (*login, error) {
-			return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, profile, region) })
-		})
-	}
-	once := c.logins[profile]
-	c.mu.Unlock()
-	return once()
+	return c.logins.Do(profile, func() (*login, error) {
+		return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, profile, region) })
+	})
 }
 
 func identify(ctx context.Context, profile, region string) (*login, error) {
-	l, _, err := load(ctx, profile, region)
+	l, _, err := Source{Profile: profile, Region: region}.load(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +79,9 @@ func (l *login) renew(cause error) error {
 		shared, ok := source.(config.SharedConfig)
 		for p := &shared; ok && p != nil && (l.profile != "" || os.Getenv("AWS_ACCESS_KEY_ID") == ""); p = p.Source {
 			switch {
-			case p.SSOSessionName != "" || p.SSOStartURL != "":
+			case p.SSOSessionName+p.SSOStartURL != "" && errors.Is(cause, fs.ErrNotExist):
+				return problem.New("the AWS SSO login has not been made").Run("aws sso login%s", flag)
+			case p.SSOSessionName+p.SSOStartURL != "":
 				return problem.New("the AWS SSO login does not work, and may have expired: %w", brief(cause)).Run("aws sso login%s", flag)
 			case p.LoginSession != "":
 				return problem.New("the AWS login does not work, and may have expired: %w", brief(cause)).Run("aws login%s", flag)

@@ -38,7 +38,7 @@ func (l *login) enabledRegions(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	response, err := cloud.Retrying(sender(l.config.HTTPClient.Do)).Do(request)
+	response, err := cloud.Retrying(cloud.Transport(l.config.HTTPClient.Do)).Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +53,3 @@ func (l *login) enabledRegions(ctx context.Context) ([]string, error) {
 	}
 	return reply.Regions, nil
 }
-
-// sender makes a transport of the SDK's client, which knows the user's CA bundle.
-type sender func(*http.Request) (*http.Response, error)
-
-func (s sender) RoundTrip(r *http.Request) (*http.Response, error) { return s(r) }

@@ -20,7 +20,6 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
 // tokenLife is a minute short of the fifteen for which EKS accepts a token.
@@ -44,21 +43,13 @@ func (r TokenRequest) Key() string {
 // Fetch signs a request to STS, which the cluster will send to learn who signed
 // it. keep says that the credentials cost a call, and that Key covers them.
 func (r TokenRequest) Fetch(ctx context.Context) (token cloud.Token, keep bool, err error) {
-	l, found, err := load(ctx, r.Profile, r.Region)
+	// The session's name is the one that "aws eks get-token" uses, which RBAC may refer to.
+	l, found, err := Source{Profile: r.Profile, Region: r.Region, Role: Role{ARN: r.RoleARN, Session: "EKSGetTokenAuth"}}.load(ctx)
 	if err != nil {
 		return token, false, fmt.Errorf("%s: %w", describeProfile(r.Profile), err)
 	}
 	if r.Region != "" {
 		l.config.Region = r.Region
-	}
-	if r.RoleARN != "" {
-		// The session's name is the one that "aws eks get-token" uses, which RBAC may refer to.
-		role := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(l.config), r.RoleARN, func(o *stscreds.AssumeRoleOptions) {
-			o.RoleSessionName = "EKSGetTokenAuth"
-		})
-		if found, err = role.Retrieve(ctx); err != nil {
-			return token, false, problem.New("cannot assume %s: %w", r.RoleARN, brief(err)).Try("check that the role trusts this user")
-		}
 	}
 
 	token.Expires = time.Now().Add(tokenLife)

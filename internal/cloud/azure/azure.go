@@ -20,8 +20,10 @@ import (
 // Client is a [cloud.Client] for AKS.
 type Client struct {
 	Pool *cloud.Pool
-	// Subscriptions are IDs or names. None means all that the user can see.
+	// Subscriptions are IDs or names. None, or "all", means all that the user can see.
 	Subscriptions []string
+	// Known returns the clusters that a subscription, by its key, has told of before.
+	Known func(key string) []cluster.Identity
 	// WantsAdmin reports whether a cluster's admin credentials are to be fetched.
 	WantsAdmin func(cluster.Identity) bool
 
@@ -36,8 +38,10 @@ type Client struct {
 func key(subscription string) string { return "azure://" + strings.ToLower(subscription) }
 
 // List implements [cloud.Client].
-func (c *Client) List(ctx context.Context, _ cluster.Identity) []cluster.Scan {
-	c.once.Do(c.setUp)
+func (c *Client) List(ctx context.Context, near cluster.Identity) []cluster.Scan {
+	if c.once.Do(c.setUp); near.Account != "" {
+		return []cluster.Scan{c.scan(ctx, near.Account)}
+	}
 	ids, failures := c.subscriptions(ctx)
 	slices.Sort(ids)
 	return append(failures, cloud.Each(slices.Compact(ids), func(id string) cluster.Scan { return c.scan(ctx, id) })...)
@@ -74,7 +78,12 @@ func (c *Client) scan(ctx context.Context, subscription string) cluster.Scan {
 		err = nil
 	}
 	findings := cloud.Each(clusters, func(found *aks.ManagedCluster) cloud.Finding { return c.examine(ctx, api, cloud.Value(found)) })
-	return cloud.NewScan(key(subscription), true, explain(err, userRole), findings...)
+	// A list leaves out what the login may not see, so a cluster is gone only if it is not found by name.
+	missing := slices.DeleteFunc(c.Known(key(subscription)), func(id cluster.Identity) bool {
+		return err != nil || slices.ContainsFunc(findings, func(f cloud.Finding) bool { return f.ID() == id.ID() })
+	})
+	findings = append(findings, cloud.Each(missing, func(id cluster.Identity) cloud.Finding { return c.get(ctx, api, id) })...)
+	return cloud.NewScan(key(subscription), true, explain(err, userRole+"; or name only the subscriptions that you may use with --azure-subscription"), findings...)
 }
 
 func errorCode(err error) string {
@@ -96,6 +105,10 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 	if failure != nil {
 		return *failure
 	}
+	return cloud.NewScan(key(id.Account), false, nil, c.get(ctx, api, id))
+}
+
+func (c *Client) get(ctx context.Context, api *aks.ManagedClustersClient, id cluster.Identity) cloud.Finding {
 	found, err := cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientGetResponse, error) { return api.Get(ctx, id.Group, id.Name, nil) })
 	f := cloud.Finding{Absent: isAbsent(err)}
 	if f.Identity = id; err == nil {
@@ -103,7 +116,7 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 	} else if !f.Absent {
 		f.Err = explain(err, userRole)
 	}
-	return cloud.NewScan(key(id.Account), false, nil, f)
+	return f
 }
 
 // examine fetches a cluster's kubeconfig, the only place that has its CA.

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -45,15 +44,22 @@ func readProfile() (all []subscription, current subscription) {
 	return profile.Subscriptions, current
 }
 
+// sovereign is one of Azure's clouds, with the suffix of its storage hosts.
+type sovereign struct {
+	azcloud.Configuration
+
+	storage string
+}
+
 // environment returns a cloud by any of the names that az, kubelogin and Terraform give it.
-func environment(name string) azcloud.Configuration {
+func environment(name string) sovereign {
 	switch name = strings.ToLower(name); {
 	case strings.Contains(name, "china"):
-		return azcloud.AzureChina
+		return sovereign{azcloud.AzureChina, "core.chinacloudapi.cn"}
 	case strings.Contains(name, "usgov"):
-		return azcloud.AzureGovernment
+		return sovereign{azcloud.AzureGovernment, "core.usgovcloudapi.net"}
 	default:
-		return azcloud.AzurePublic
+		return sovereign{azcloud.AzurePublic, "core.windows.net"}
 	}
 }
 
@@ -63,30 +69,23 @@ func usesAz() bool {
 	return err == nil && os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH")+os.Getenv("AZURE_FEDERATED_TOKEN_FILE") == ""
 }
 
+// Principal is a service principal as Terraform is told of one. Without a
+// secret or an assertion, it only names a tenant.
+type Principal struct{ Tenant, ClientID, Secret, Assertion string }
+
 // login is one identity in one tenant. It fetches each scope's token once,
 // since az takes a second to start.
 type login struct {
 	// tenant is "" for the identity's own.
-	tenant string
-	cloud  azcloud.Configuration
-
-	mu      sync.Mutex
-	fetched map[string]func() (azcore.AccessToken, error)
+	tenant    string
+	principal Principal
+	cloud     azcloud.Configuration
+	tokens    cloud.Memo[string, azcore.AccessToken]
 }
 
 // GetToken implements [azcore.TokenCredential].
 func (l *login) GetToken(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	l.mu.Lock()
-	scope := strings.Join(request.Scopes, " ")
-	if l.fetched == nil {
-		l.fetched = map[string]func() (azcore.AccessToken, error){}
-	}
-	if l.fetched[scope] == nil {
-		l.fetched[scope] = sync.OnceValues(func() (azcore.AccessToken, error) { return l.fetch(ctx, request) })
-	}
-	once := l.fetched[scope]
-	l.mu.Unlock()
-	return once()
+	return l.tokens.Do(strings.Join(request.Scopes, " "), func() (azcore.AccessToken, error) { return l.fetch(ctx, request) })
 }
 
 // probeDeadline is for the metadata service, which most machines do not have.
@@ -96,10 +95,15 @@ const probeDeadline = 3 * time.Second
 // metadata service before it tried az.
 func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
 	options := azcore.ClientOptions{Cloud: l.cloud}
-	remedy := "check the AZURE_ variables in the environment"
+	remedy := "check the AZURE_ or ARM_ variables in the environment"
 	var credential azcore.TokenCredential
 	var err error
-	switch {
+	switch p := l.principal; {
+	case p.Secret != "":
+		credential, err = azidentity.NewClientSecretCredential(p.Tenant, p.ClientID, p.Secret, &azidentity.ClientSecretCredentialOptions{ClientOptions: options})
+	case p.Assertion != "":
+		credential, err = azidentity.NewClientAssertionCredential(p.Tenant, p.ClientID, func(context.Context) (string, error) { return p.Assertion, nil },
+			&azidentity.ClientAssertionCredentialOptions{ClientOptions: options})
 	case usesAz():
 		// az refuses a tenant when it is signed in by managed identity, so its own is not named.
 		tenant := l.tenant
@@ -110,10 +114,13 @@ func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (
 			remedy += " --tenant " + tenant
 		}
 		credential, err = azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: tenant})
-	case os.Getenv("AZURE_CLIENT_SECRET")+os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH") != "":
+	case os.Getenv("AZURE_CLIENT_SECRET") != "":
+		credential, err = azidentity.NewClientSecretCredential(cmp.Or(l.tenant, os.Getenv("AZURE_TENANT_ID")), os.Getenv("AZURE_CLIENT_ID"), os.Getenv("AZURE_CLIENT_SECRET"),
+			&azidentity.ClientSecretCredentialOptions{ClientOptions: options})
+	case os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH") != "":
 		credential, err = azidentity.NewEnvironmentCredential(&azidentity.EnvironmentCredentialOptions{ClientOptions: options})
 	case os.Getenv("AZURE_FEDERATED_TOKEN_FILE") != "":
-		credential, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: options})
+		credential, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{ClientOptions: options, TenantID: l.tenant})
 	default:
 		return managedIdentityToken(ctx, options, request)
 	}

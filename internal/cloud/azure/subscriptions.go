@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"slices"
@@ -24,23 +23,25 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
+func armOptions(chosen azcloud.Configuration) arm.ClientOptions {
+	// Left on, the SDK would register a missing resource provider: a write.
+	options := arm.ClientOptions{DisableRPRegistration: true}
+	options.Cloud, options.Retry = chosen, policy.RetryOptions{MaxRetries: cloud.Attempts - 1, RetryDelay: 250 * time.Millisecond}
+	if endpoint := os.Getenv("TFCTX_AZURE_ENDPOINT"); endpoint != "" {
+		options.Cloud.Services = map[azcloud.ServiceName]azcloud.ServiceConfiguration{
+			azcloud.ResourceManager: {Endpoint: endpoint, Audience: chosen.Services[azcloud.ResourceManager].Audience},
+		}
+		u, err := url.Parse(endpoint)
+		options.InsecureAllowCredentialWithHTTP = err == nil && cloud.IsLoopback(u)
+	}
+	return options
+}
+
 // setUp reads which cloud to ask, and which tenants az knows there.
 func (c *Client) setUp() {
 	known, current := readProfile()
-	chosen := environment(cmp.Or(os.Getenv("AZURE_ENVIRONMENT"), os.Getenv("ARM_ENVIRONMENT"), current.EnvironmentName))
-	// Left on, the SDK would register a missing resource provider: a write.
-	c.options = arm.ClientOptions{DisableRPRegistration: true}
-	c.options.Cloud, c.options.Retry = chosen, policy.RetryOptions{MaxRetries: cloud.Attempts - 1, RetryDelay: 250 * time.Millisecond}
-	if endpoint := os.Getenv("TFCTX_AZURE_ENDPOINT"); endpoint != "" {
-		c.options.Cloud.Services = map[azcloud.ServiceName]azcloud.ServiceConfiguration{
-			azcloud.ResourceManager: {Endpoint: endpoint, Audience: chosen.Services[azcloud.ResourceManager].Audience},
-		}
-		if u, err := url.Parse(endpoint); err == nil {
-			ip, _ := netip.ParseAddr(u.Hostname())
-			c.options.InsecureAllowCredentialWithHTTP = ip.IsLoopback() || u.Hostname() == "localhost"
-		}
-	}
-
+	chosen := environment(cmp.Or(os.Getenv("AZURE_ENVIRONMENT"), os.Getenv("ARM_ENVIRONMENT"), current.EnvironmentName)).Configuration
+	c.options = armOptions(chosen)
 	c.logins, c.tenantOf = map[string]*login{"": {cloud: chosen}}, map[string]string{}
 	for _, s := range known {
 		if usesAz() && s.TenantID != current.TenantID && s.EnvironmentName == current.EnvironmentName {
@@ -71,8 +72,12 @@ func describeTenant(tenant string) string {
 
 // subscriptions returns the IDs of those to scan. A token covers one tenant, so each is asked.
 func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cluster.Scan) {
-	if len(c.Subscriptions) > 0 && !slices.ContainsFunc(c.Subscriptions, func(s string) bool { return !isGUID(s) }) {
-		return c.Subscriptions, nil
+	named := c.Subscriptions
+	if slices.Contains(named, "all") {
+		named = nil
+	}
+	if len(named) > 0 && !slices.ContainsFunc(named, func(s string) bool { return !isGUID(s) }) {
+		return named, nil
 	}
 	var visible []subscription
 	for _, tenant := range slices.Sorted(maps.Keys(c.logins)) {
@@ -88,11 +93,11 @@ func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cl
 	}
 
 	for _, s := range visible {
-		if len(c.Subscriptions) == 0 || slices.ContainsFunc(c.Subscriptions, s.goesBy) {
+		if len(named) == 0 || slices.ContainsFunc(named, s.goesBy) {
 			ids = append(ids, s.ID)
 		}
 	}
-	for _, word := range c.Subscriptions {
+	for _, word := range named {
 		if len(visible) > 0 && !slices.ContainsFunc(visible, func(s subscription) bool { return s.goesBy(word) }) {
 			failures = append(failures, cloud.Failure("Azure", problem.New("no subscription %q can be seen", word).Run("az account list -o table")))
 		}
@@ -144,7 +149,7 @@ func explain(err error, role string) error {
 	case http.StatusUnauthorized:
 		return e.Run("az login")
 	case http.StatusForbidden, http.StatusNotFound:
-		return e.Try("it takes " + role + "; or name only the subscriptions that you may use with --azure-subscription")
+		return e.Try("it takes " + role)
 	default:
 		return e.Try("try again")
 	}

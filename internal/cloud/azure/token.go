@@ -3,6 +3,7 @@ package azure
 import (
 	"context"
 	"os"
+	"strconv"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 
@@ -17,13 +18,13 @@ type TokenRequest struct{ Tenant, Environment string }
 
 // Key changes whenever the token's user might.
 func (r TokenRequest) Key() string {
-	return cloud.IdentityKey([]string{"aks", r.Tenant, r.Environment}, []string{"AZURE_", "IDENTITY_", "MSI_"},
+	return cloud.IdentityKey([]string{"aks", r.Tenant, r.Environment, strconv.FormatBool(usesAz())}, []string{"AZURE_", "IDENTITY_", "MSI_"},
 		[]string{profileFile(), os.Getenv("AZURE_FEDERATED_TOKEN_FILE"), os.Getenv("AZURE_CLIENT_CERTIFICATE_PATH")})
 }
 
 // Fetch gets an Entra ID token. One from an az whose account cannot be seen is not to be kept.
 func (r TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err error) {
-	l := &login{tenant: r.Tenant, cloud: environment(r.Environment)}
+	l := &login{tenant: r.Tenant, cloud: environment(r.Environment).Configuration}
 	token, err := l.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{aksScope}})
 	_, current := readProfile()
 	return cloud.Token{Value: token.Token, Expires: token.ExpiresOn}, !usesAz() || current.ID != "", err

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/oauth2"
 	projects "google.golang.org/api/cloudresourcemanager/v3"
 	"google.golang.org/api/container/v1"
 	"google.golang.org/api/googleapi"
@@ -56,7 +55,7 @@ func (c *Client) connect(ctx context.Context) error {
 		if c.err != nil {
 			return
 		}
-		client := cloud.Retrying(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token.Value})})
+		client := bearing(token.Value)
 		options := func(api string) []option.ClientOption {
 			all := []option.ClientOption{option.WithHTTPClient(client)}
 			if endpoint := property("api_endpoint_overrides", api); endpoint != "" {
@@ -75,9 +74,12 @@ func (c *Client) connect(ctx context.Context) error {
 type project struct{ id, number string }
 
 // List implements [cloud.Client].
-func (c *Client) List(ctx context.Context, _ cluster.Identity) (scans []cluster.Scan) {
+func (c *Client) List(ctx context.Context, near cluster.Identity) (scans []cluster.Scan) {
 	if err := c.connect(ctx); err != nil {
 		return []cluster.Scan{cloud.Failure(whole, err)}
+	}
+	if near.Account != "" {
+		return []cluster.Scan{c.scan(ctx, project{id: near.Account})}
 	}
 	chosen, err := c.projects(ctx)
 	if err != nil {
@@ -96,6 +98,9 @@ func (c *Client) projects(ctx context.Context) (chosen []project, err error) {
 		return nil, problem.New("gcloud has no project").Try("pass --gcp-project PROJECT, or --gcp-project all")
 	case !slices.Contains(ids, AllProjects):
 		for _, id := range ids {
+			if strings.Trim(id, "0123456789") == "" {
+				return nil, problem.New("%s is a project's number, and clusters are known by its ID", id).Run("gcloud projects list")
+			}
 			chosen = append(chosen, project{id: id})
 		}
 		return chosen, nil
@@ -121,7 +126,7 @@ func (c *Client) scan(ctx context.Context, p project) cluster.Scan {
 		return cloud.NewScan(keyPrefix+p.id, false, nil)
 	}
 	if err != nil {
-		return cloud.Failure(keyPrefix+p.id, explain(err, "container.clusters.list"))
+		return cloud.Failure(keyPrefix+p.id, explain(err, "container.clusters.list; or name only the projects that you may use with --gcp-project"))
 	}
 	if len(reply.MissingZones) > 0 {
 		err = problem.New("%s did not answer", problem.All(reply.MissingZones)).Try("try again")
@@ -215,7 +220,7 @@ func explain(err error, permission string) error {
 		}
 		return e.Run("gcloud services enable %s.googleapis.com --project %s", service, plain.Shell(strings.TrimPrefix(disabledIn(err), "projects/")))
 	case refusal.Code == http.StatusForbidden:
-		return e.Try("it takes " + permission + "; or name only the projects that you may use with --gcp-project")
+		return e.Try("it takes " + permission)
 	default:
 		return e.Try("try again")
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
 	"gopkg.in/ini.v1"
 
@@ -68,24 +70,43 @@ func (TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err er
 	if token := os.Getenv("CLOUDSDK_AUTH_ACCESS_TOKEN"); token != "" {
 		return cloud.Token{Value: token}, false, nil
 	}
-	signedIn := property("core", "account")+property("auth", "credential_file_override")+property("auth", "access_token_file") != ""
-	if gcloud, err := exec.LookPath("gcloud"); err == nil && signedIn {
-		token, err := askGcloud(ctx, gcloud)
-		return token, true, err
+	override := property("auth", "credential_file_override")
+	if property("core", "account")+override+property("auth", "access_token_file") == "" {
+		return defaultToken(ctx)
 	}
+	gcloud, err := exec.LookPath("gcloud")
+	if err != nil {
+		return cloud.Token{}, false, problem.New("gcloud has an account, and is not on PATH").
+			Try("put it there; or, for the application default credentials, point CLOUDSDK_CONFIG at an empty folder")
+	}
+	token, err := askGcloud(ctx, gcloud)
+	file, _ := os.ReadFile(override) // usually there is none
+	return token, !isFederated(file), err
+}
 
+// isFederated reports whether a credentials file does not show who it is, but points elsewhere.
+func isFederated(file []byte) bool { return bytes.Contains(file, []byte("external_account")) }
+
+var errNoLogin = errors.New("there is no Google login")
+
+// defaultToken gets that of the application default credentials.
+func defaultToken(ctx context.Context) (_ cloud.Token, keep bool, err error) {
 	// Without the second scope, RBAC sees a service account's number and not its name.
 	found, err := google.FindDefaultCredentials(ctx, "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
 	if err != nil {
-		return cloud.Token{}, false, problem.New("there is no Google login").Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
+		return cloud.Token{}, false, problem.New("%w", errNoLogin).Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
 	}
 	token, err := found.TokenSource.Token()
 	if err != nil {
 		return cloud.Token{}, false, problem.New("the application default credentials do not work, and may have expired: %w", cloud.Brief(err)).
 			Run("gcloud auth application-default login")
 	}
-	// Only a user's or a key's file shows who it is; a federated one points elsewhere.
-	return cloud.Token{Value: token.AccessToken, Expires: token.Expiry}, found.JSON != nil && !bytes.Contains(found.JSON, []byte("external_account")), nil
+	return cloud.Token{Value: token.AccessToken, Expires: token.Expiry}, found.JSON != nil && !isFederated(found.JSON), nil
+}
+
+// bearing returns a client that logs in with a token.
+func bearing(token string) *http.Client {
+	return cloud.Retrying(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
 }
 
 func askGcloud(ctx context.Context, gcloud string) (cloud.Token, error) {

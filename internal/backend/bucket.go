@@ -1,0 +1,72 @@
+package backend
+
+import (
+	"context"
+	"encoding/base64"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// bucket keeps the default workspace's state in one object, and that of any
+// other under its name between a prefix and a suffix.
+type bucket struct {
+	cloud.Bucket
+
+	object, prefix, suffix string
+	// base is the bucket's URL, and endpoint its server unless that is the cloud's own.
+	base     string
+	endpoint *url.URL
+}
+
+func (b bucket) name(workspace string) string {
+	if workspace == DefaultWorkspace || workspace == "" {
+		return b.object
+	}
+	return b.prefix + workspace + b.suffix
+}
+
+// key holds the endpoint, or any server could pass for any bucket.
+func (b bucket) key(workspace string) string {
+	key := b.base + "/" + b.name(workspace)
+	if e := b.endpoint; e != nil && e.Host != "" {
+		key += endpointMark + e.Scheme + "://" + e.Host + strings.TrimSuffix(e.Path, "/")
+	}
+	return key
+}
+
+const endpointMark = "?endpoint="
+
+func (b bucket) open(ctx context.Context, workspace string) (io.ReadCloser, error) {
+	return b.Get(ctx, b.name(workspace))
+}
+
+func (b bucket) workspaces(ctx context.Context) ([]string, error) {
+	objects, err := b.List(ctx, b.prefix)
+	var names []string
+	for _, object := range objects {
+		if name, ok := strings.CutSuffix(strings.TrimPrefix(object, b.prefix), b.suffix); ok {
+			names = append(names, name)
+		}
+	}
+	// The user may have no right to the default workspace's object, and that is no error here.
+	if state, err := b.Get(ctx, b.object); err == nil {
+		state.Close()
+		names = append(names, DefaultWorkspace)
+	}
+	return names, err
+}
+
+// customerKey decodes an encryption key, or returns nil for none.
+func customerKey(text string) (key []byte, err error) {
+	const size = 32
+	if text != "" {
+		if key, err = base64.StdEncoding.DecodeString(strings.TrimSpace(text)); err != nil || len(key) != size {
+			return nil, problem.New("its encryption key is not 32 bytes in base64").Try("check the key in the backend's settings, or in the environment")
+		}
+	}
+	return key, nil
+}

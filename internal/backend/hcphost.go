@@ -1,0 +1,105 @@
+package backend
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// hcpHost speaks JSON:API to one host. A token is found by its host's name and
+// goes to no other, so a checkout may name any host.
+type hcpHost struct {
+	base   *url.URL
+	client *http.Client
+	login  string
+}
+
+func connectHCP(ctx context.Context, host, token string) (h hcpHost, err error) {
+	h.base, h.login = &url.URL{Scheme: "https", Host: host}, "run: terraform login "+host
+	if token == "" {
+		if token, err = hcpToken(ctx, host); err != nil {
+			return h, err
+		}
+	}
+	if token == "" {
+		return h, problem.New("there is no token for %s", host).Try(h.login)
+	}
+	h.client = cloud.Signing(h.base, http.DefaultTransport, func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+token) })
+
+	services, err := decode[struct {
+		API string `json:"tfe.v2"`
+	}](ctx, h, "/.well-known/terraform.json")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return h, err
+	}
+	if h.base, err = h.base.Parse(services.API); err != nil || services.API == "" {
+		return h, problem.New("%s is not HCP Terraform or Terraform Enterprise", host).Try("check the backend's hostname")
+	}
+	h.base = h.base.JoinPath("/")
+	return h, nil
+}
+
+func (h hcpHost) fetch(ctx context.Context, reference string) (io.ReadCloser, error) {
+	u, err := h.base.Parse(reference)
+	if err != nil {
+		return nil, problem.New("it answers with a link that is no URL").Try("try again")
+	}
+	return fetch(ctx, h.client, u.String(), h.login)
+}
+
+// maxReply bounds a reply that is not a state.
+const maxReply = 64 << 20
+
+func decode[Reply any](ctx context.Context, h hcpHost, reference string) (reply Reply, err error) {
+	body, err := h.fetch(ctx, reference)
+	if err != nil {
+		return reply, err
+	}
+	defer body.Close()
+	if json.NewDecoder(io.LimitReader(body, maxReply)).Decode(&reply) != nil {
+		return reply, problem.New("a reply of %s is cut short, or is not JSON", h.base.Host).Try("try again")
+	}
+	return reply, nil
+}
+
+// hcpObject is a workspace, a project, a state version or an output.
+type hcpObject struct {
+	ID         string
+	Attributes struct {
+		Name      string
+		Download  string `json:"hosted-state-download-url"`
+		Sensitive bool
+		Value     json.RawMessage
+	}
+}
+
+func (h hcpHost) one(ctx context.Context, path string) (hcpObject, error) {
+	reply, err := decode[struct{ Data hcpObject }](ctx, h, path)
+	return reply.Data, err
+}
+
+func (h hcpHost) all(ctx context.Context, path string, query url.Values) (objects []hcpObject, err error) {
+	query.Set("page[size]", "100")
+	for number := 1; ; number++ {
+		query.Set("page[number]", strconv.Itoa(number))
+		page, err := decode[struct {
+			Data []hcpObject
+			Meta struct {
+				Pagination struct {
+					Next int `json:"next-page"`
+				}
+			}
+		}](ctx, h, path+"?"+query.Encode())
+		if objects = append(objects, page.Data...); err != nil || page.Meta.Pagination.Next <= number {
+			return objects, err
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+)
+
+const stateFile = "terraform.tfstate"
+
+// local is the path of the default workspace's state, and the folder of the others.
+type local struct{ file, folder string }
+
+func newLocal(w workdir, s settings) (local, error) {
+	l := local{under(w.dir, cmp.Or(s.text("path"), stateFile)), under(w.dir, cmp.Or(s.text("workspace_dir"), "terraform.tfstate.d"))}
+	if !exists(l.file) && !exists(l.folder) && !tfconfig.IsModule(w.dir) {
+		return l, problem.New("it has no Terraform files and no state").
+			Try("name a Terraform directory or a state file; or look below it with --recursive; or refresh what was synced before with --all")
+	}
+	return l, nil
+}
+
+func (l local) path(workspace string) string {
+	if workspace == DefaultWorkspace {
+		return l.file
+	}
+	return filepath.Join(l.folder, workspace, stateFile)
+}
+
+func (l local) key(workspace string) string { return tfconfig.RealPath(l.path(workspace)) }
+
+func (l local) open(_ context.Context, workspace string) (io.ReadCloser, error) {
+	path := l.path(workspace)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, problem.New("its state, %s, is not a regular file", path).Try("check the path in its backend block")
+	}
+	return os.Open(path)
+}
+
+func (l local) workspaces(context.Context) ([]string, error) {
+	names := []string{DefaultWorkspace}
+	entries, _ := os.ReadDir(l.folder) // absent until there is a workspace
+	for _, e := range entries {
+		names = append(names, e.Name())
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return !exists(l.path(name)) }), nil
+}

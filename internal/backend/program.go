@@ -1,0 +1,111 @@
+package backend
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// OpenByProgram returns a directory's backend as terraform, tofu or terragrunt
+// reads it. That runs whatever the checkout has them run.
+func (l *Logins) OpenByProgram(dir string, r Request) (*Backend, error) {
+	w, err := findWorkdir(dir)
+	if err != nil {
+		return nil, err
+	}
+	s, _, err := w.settings(nil)
+	if err != nil {
+		return nil, err
+	}
+	p := program{workdir: w, name: w.program(), direct: func(string) string { return "" }}
+	// A state keeps its key, whoever fetches it.
+	if direct, err := l.Open(dir, r); err == nil {
+		p.direct = direct.Key
+	}
+	b := &Backend{Type: s.kind, store: p, apply: w.command("apply")}
+	b.Selected, err = w.workspace(r)
+	return b, err
+}
+
+type program struct {
+	workdir
+
+	name   string
+	direct func(workspace string) string
+}
+
+func (p program) key(workspace string) string { return p.direct(workspace) }
+
+// open looks before it pulls: pulling a workspace that is missing would create it.
+func (p program) open(ctx context.Context, workspace string) (io.ReadCloser, error) {
+	if workspace != DefaultWorkspace {
+		if names, err := p.workspaces(ctx); err != nil {
+			return nil, err
+		} else if !slices.Contains(names, workspace) {
+			return nil, fs.ErrNotExist
+		}
+	}
+	// A cloud block with a name has no default workspace, and refuses to be told of one.
+	if workspace == DefaultWorkspace && p.selected() == DefaultWorkspace {
+		workspace = ""
+	}
+	state, err := p.run(ctx, workspace, "state", "pull")
+	return io.NopCloser(bytes.NewReader(state)), err
+}
+
+func (p program) workspaces(ctx context.Context) ([]string, error) {
+	out, err := p.run(ctx, "", "workspace", "list")
+	if err != nil && strings.Contains(err.Error(), "workspaces not supported") {
+		return []string{DefaultWorkspace}, nil
+	}
+	var names []string
+	for line := range strings.Lines(string(out)) {
+		if words := strings.Fields(strings.TrimPrefix(line, "*")); len(words) == 1 {
+			names = append(names, words[0])
+		}
+	}
+	return names, err
+}
+
+func (p program) run(ctx context.Context, workspace string, args ...string) ([]byte, error) {
+	what := p.name + " " + strings.Join(args, " ")
+	// Terragrunt's --non-interactive would answer yes, even to creating a bucket.
+	if p.name == "terragrunt" {
+		args = append([]string{"run", "--no-auto-init", "--tf-forward-stdout", "--no-color", "--"}, args...)
+	}
+	cmd := exec.CommandContext(ctx, p.name, args...)
+	cmd.Dir, cmd.WaitDelay = p.named, time.Second
+	cmd.Env = append(cmd.Environ(), "TF_WORKSPACE="+workspace, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "TG_NON_INTERACTIVE=false")
+	if workspace == "" && os.Getenv("TF_WORKSPACE") != "" && p.block().kind == "cloud" {
+		cmd.Env = append(cmd.Env, "TF_WORKSPACE="+os.Getenv("TF_WORKSPACE"))
+	}
+	out, err := cmd.Output()
+	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, problem.New("%s failed: %.200s", what, headline(failure)).Try("it is never initialised for you; if it has to be, run: " + p.command("init"))
+	} else if err != nil {
+		return nil, problem.New("%s cannot be run: %s", p.name, problem.OS(err)).Try("install it, or put it on PATH")
+	}
+	return out, nil
+}
+
+// headline returns an error's summary. What follows it may quote a secret, from the code or from a URL.
+func headline(failure *exec.ExitError) string {
+	stderr := string(failure.Stderr)
+	if strings.Contains(stderr, "workspaces not supported") {
+		return "workspaces not supported"
+	}
+	_, rest, ok := strings.Cut(stderr, "Error: ")
+	if !ok {
+		return failure.String()
+	}
+	return strings.TrimSpace(rest[:strings.IndexAny(rest+"\n", ":\"\n")])
+}

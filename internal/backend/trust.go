@@ -1,0 +1,49 @@
+package backend
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// trust keeps the user's credentials from the hosts that a checkout names.
+type trust struct {
+	hosts []string
+	// used has those that have been relied on.
+	used []string
+}
+
+// ambient stands for credentials that are found on this machine.
+func ambient() setting { return setting{"ambient", fromUser} }
+
+// admit parses an endpoint, which may be unset, if it may be sent the
+// credentials. One that came with its credentials learns nothing from them.
+func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error) {
+	if endpoint.text == "" {
+		return &url.URL{}, nil
+	}
+	if !strings.Contains(endpoint.text, "://") {
+		endpoint.text = "https://" + endpoint.text
+	}
+	u, err := url.Parse(endpoint.text)
+	if err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" {
+		return nil, problem.New("its backend's address is not an http or https URL").Try("check the backend block")
+	}
+	foreign := slices.ContainsFunc(credentials, func(c setting) bool { return c.text != "" && c.from != endpoint.from })
+	trusted := slices.ContainsFunc(t.hosts, func(host string) bool {
+		return strings.EqualFold(host, u.Hostname()) || strings.EqualFold(host, u.Host)
+	})
+	switch {
+	case cloud.IsLoopback(u):
+	case trusted && foreign, endpoint.from == fromUser:
+		t.used = append(t.used, u.Host)
+	case foreign:
+		return nil, problem.New("its backend is at %s, which the checkout names, and your credentials would be sent there", u.Hostname()).
+			Try("if you know this server, pass --trust-server " + plain.Shell(u.Hostname()) + ", or add it to your settings")
+	}
+	return u, nil
+}

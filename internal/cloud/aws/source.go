@@ -1,0 +1,164 @@
+package aws
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+)
+
+// Source says where credentials come from. The zero Source is the SDK's usual chain.
+type Source struct {
+	Profile string
+	// Region is for a profile that has none of its own.
+	Region                string
+	KeyID, Secret, Token  string
+	CABundle, STSEndpoint string
+	// ConfigFiles and CredentialsFiles are lists in the manner of PATH.
+	ConfigFiles, CredentialsFiles string
+	// WebIdentity is assumed first, and then Role.
+	WebIdentity, Role Role
+}
+
+// Role is one to assume, if it has an ARN.
+type Role struct {
+	ARN, Session, ExternalID string
+	// Token or TokenFile is a web identity.
+	Token, TokenFile string
+}
+
+// GetIdentityToken implements [stscreds.IdentityTokenRetriever].
+func (r Role) GetIdentityToken() ([]byte, error) {
+	if r.Token != "" {
+		return []byte(r.Token), nil
+	}
+	return tfconfig.ReadText(r.TokenFile)
+}
+
+// EnvironmentProfile is the profile that the environment puts in effect, or "".
+func EnvironmentProfile() string {
+	if os.Getenv("AWS_ACCESS_KEY_ID")+os.Getenv("AWS_WEB_IDENTITY_TOKEN_FILE") != "" {
+		return ""
+	}
+	return cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"))
+}
+
+// load makes sure that there are credentials, and returns them.
+func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
+	l := &login{asked: s.Profile, profile: cmp.Or(s.Profile, EnvironmentProfile())}
+	s.ConfigFiles, s.CredentialsFiles = cmp.Or(s.ConfigFiles, configFile()), cmp.Or(s.CredentialsFiles, credentialsFile())
+	// The fallbacks have to be known while loading, when a role's STS client is made.
+	own, err := config.LoadSharedConfigProfile(ctx, cmp.Or(l.profile, os.Getenv("AWS_PROFILE"), "default"), func(o *config.LoadSharedConfigOptions) {
+		o.ConfigFiles, o.CredentialsFiles = filepath.SplitList(s.ConfigFiles), filepath.SplitList(s.CredentialsFiles)
+	})
+	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && l.profile != "" {
+		return nil, aws.Credentials{}, problem.New("there is no such profile").Run("aws configure list-profiles")
+	}
+	l.ownRegion = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), own.Region)
+
+	options, err := s.options(cmp.Or(os.Getenv("AWS_ENDPOINT_URL"), own.BaseEndpoint))
+	if err == nil {
+		l.config, err = config.LoadDefaultConfig(ctx, options...)
+	}
+	if _, mfa := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); mfa {
+		return nil, aws.Credentials{}, problem.New("its role takes an MFA code, which tfctx does not ask for").
+			Try("log in with --auth vendor; to read or look, first run: eval \"$(aws configure export-credentials --format env --profile " + plain.Shell(l.profile) + ")\"")
+	} else if err != nil {
+		return nil, aws.Credentials{}, problem.New("%w", cloud.Brief(err)).Try("check " + s.ConfigFiles + " and any CA bundle")
+	}
+	if s.Role.ARN != "" {
+		l.config.Region = cmp.Or(s.Region, l.config.Region)
+	}
+	if role := s.WebIdentity; role.ARN != "" {
+		l.config.Credentials = aws.NewCredentialsCache(stscreds.NewWebIdentityRoleProvider(s.sts(l), role.ARN, role,
+			func(o *stscreds.WebIdentityRoleOptions) { o.RoleSessionName = role.Session }))
+	}
+	found, err := l.config.Credentials.Retrieve(ctx)
+	if err != nil {
+		return nil, found, l.renew(err)
+	}
+	if s.Role.ARN != "" {
+		found, err = s.assume(ctx, l)
+	}
+	return l, found, err
+}
+
+func (s Source) assume(ctx context.Context, l *login) (aws.Credentials, error) {
+	l.config.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(s.sts(l), s.Role.ARN, func(o *stscreds.AssumeRoleOptions) {
+		if o.RoleSessionName = s.Role.Session; s.Role.ExternalID != "" {
+			o.ExternalID = &s.Role.ExternalID
+		}
+	}))
+	found, err := l.config.Credentials.Retrieve(ctx)
+	if err != nil {
+		return found, problem.New("cannot assume %s: %w", s.Role.ARN, brief(err)).Try("check that the login is fresh, and that the role trusts it")
+	}
+	return found, nil
+}
+
+func (s Source) sts(l *login) *sts.Client {
+	return sts.NewFromConfig(l.config, func(o *sts.Options) {
+		if s.STSEndpoint != "" {
+			o.BaseEndpoint = &s.STSEndpoint
+		}
+	})
+}
+
+// options takes the endpoint for all services. The SDK reads that only after it
+// has made the STS client of a profile's role.
+func (s Source) options(endpoint string) ([]func(*config.LoadOptions) error, error) {
+	redirect := func(o *sts.Options) {
+		if to := cmp.Or(s.STSEndpoint, cloud.Value(o.BaseEndpoint), endpoint); to != "" {
+			o.BaseEndpoint = &to
+		}
+	}
+	options := []func(*config.LoadOptions) error{
+		config.WithSharedConfigProfile(s.Profile), config.WithDefaultRegion(cmp.Or(s.Region, "us-east-1")), config.WithLogger(logging.Nop{}),
+		config.WithSharedConfigFiles(filepath.SplitList(s.ConfigFiles)), config.WithSharedCredentialsFiles(filepath.SplitList(s.CredentialsFiles)),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = t.MaxIdleConns })),
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = sts.New(client.Options(), redirect)
+			}
+		}),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = sts.New(client.Options(), redirect)
+			}
+		}),
+		config.WithRetryer(func() aws.Retryer {
+			return retry.NewStandard(func(o *retry.StandardOptions) {
+				// The SDK's retry quota would run out on a fleet that is throttled.
+				o.MaxAttempts, o.RateLimiter = cloud.Attempts, ratelimit.None
+				o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return cloud.Backoff(attempt), nil })
+			})
+		}),
+	}
+	if s.KeyID != "" {
+		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(s.KeyID, s.Secret, s.Token)))
+	}
+	if s.CABundle == "" {
+		return options, nil
+	}
+	bundle, err := tfconfig.ReadText(s.CABundle)
+	return append(options, config.WithCustomCABundle(bytes.NewReader(bundle))), err
+}

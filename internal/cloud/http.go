@@ -1,0 +1,91 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Attempts is how often a call is tried that is throttled or meets a server's fault.
+const Attempts = 5
+
+// Transport makes an [http.RoundTripper] of a function.
+type Transport func(*http.Request) (*http.Response, error)
+
+// RoundTrip implements [http.RoundTripper].
+func (t Transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }
+
+// Retrying is a client for requests that can be repeated. It follows no
+// redirect, which could take a token elsewhere.
+func Retrying(next http.RoundTripper) *http.Client {
+	return &http.Client{Transport: retrier{next}, CheckRedirect: Stay}
+}
+
+// Stay is the policy of following no redirect.
+func Stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+// Signing is a retrying client that sends the requests for one origin through
+// sign and own. Where a redirect or a link leads elsewhere, it goes with no credentials.
+func Signing(origin *url.URL, own http.RoundTripper, sign func(*http.Request)) *http.Client {
+	return &http.Client{Transport: retrier{Transport(func(r *http.Request) (*http.Response, error) {
+		r = r.Clone(r.Context())
+		r.Header.Del("Referer")
+		switch {
+		case r.URL.Scheme == origin.Scheme && strings.EqualFold(r.URL.Host, origin.Host):
+			sign(r)
+			return own.RoundTrip(r)
+		case r.URL.Scheme != "https" && !IsLoopback(r.URL) || IsLoopback(r.URL) && !IsLoopback(origin):
+			return nil, errors.New("it redirects to an address that is not safe to follow")
+		default:
+			return http.DefaultTransport.RoundTrip(r)
+		}
+	})}}
+}
+
+// Get sends a GET.
+func Get(ctx context.Context, client *http.Client, address string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, errors.New("its address is not a URL")
+	}
+	return client.Do(request)
+}
+
+// IsLoopback reports whether a URL is on this machine.
+func IsLoopback(u *url.URL) bool {
+	ip, _ := netip.ParseAddr(u.Hostname())
+	return ip.IsLoopback() || u.Hostname() == "localhost"
+}
+
+type retrier struct{ next http.RoundTripper }
+
+func (r retrier) RoundTrip(request *http.Request) (*http.Response, error) {
+	for attempt := 1; ; attempt++ {
+		response, err := r.next.RoundTrip(request)
+		if err != nil || attempt == Attempts || request.ContentLength != 0 || response.StatusCode != http.StatusTooManyRequests && response.StatusCode < 500 {
+			return response, err
+		}
+		response.Body.Close()
+		pause := Backoff(attempt)
+		if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
+			pause = max(pause, time.Duration(seconds)*time.Second)
+		}
+		select {
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// Backoff is the pause after an attempt: about a quarter of a second, doubling.
+func Backoff(attempt int) time.Duration {
+	ceiling := 150 * time.Millisecond << min(attempt, Attempts)
+	return ceiling/2 + rand.N(ceiling/2)
+}

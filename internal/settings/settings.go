@@ -1,0 +1,118 @@
+// Package settings reads the user's settings file and a project's. Keys are
+// named as the flags are. docs/settings.md has the format.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/filter"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// User is the user's own file.
+type User struct {
+	Name         string   `yaml:"name"`
+	TrustServers []string `yaml:"trust-server"`
+	Sources      []Source `yaml:"sources"`
+	Rules        []Rule   `yaml:"rules"`
+}
+
+// Source is a standing one, which "sync --all" reads.
+type Source struct {
+	Paths         []string `yaml:"path"`
+	Recursive     bool     `yaml:"recursive"`
+	Workspace     string   `yaml:"workspace"`
+	AllWorkspaces bool     `yaml:"all-workspaces"`
+	BackendConfig []string `yaml:"backend-config"`
+
+	Clouds        []string `yaml:"cloud"`
+	Refresh       bool     `yaml:"refresh"`
+	Profiles      []string `yaml:"aws-profile"`
+	Regions       []string `yaml:"aws-region"`
+	Subscriptions []string `yaml:"azure-subscription"`
+	Projects      []string `yaml:"gcp-project"`
+
+	Name          string `yaml:"name"`
+	filter.Filter `yaml:",inline"`
+}
+
+// Project is a checkout's file. It may come from anyone, so it can choose no
+// login, server or source.
+type Project struct {
+	Labels        `yaml:",inline"`
+	filter.Filter `yaml:",inline"`
+
+	Rules []struct {
+		Match  Match `yaml:"match"`
+		Labels `yaml:",inline"`
+	} `yaml:"rules"`
+}
+
+// ProjectFile is the name of a project's file.
+const ProjectFile = ".tfctx.yaml"
+
+// UserFile returns the path of the user's file, or "" if they have no home.
+func UserFile(home string) string {
+	switch xdg, appData := os.Getenv("XDG_CONFIG_HOME"), os.Getenv("APPDATA"); {
+	case filepath.IsAbs(xdg):
+		return filepath.Join(xdg, "tfctx", "config.yaml")
+	case runtime.GOOS == "windows" && appData != "":
+		return filepath.Join(appData, "tfctx", "config.yaml")
+	case home != "":
+		return filepath.Join(home, ".config", "tfctx", "config.yaml")
+	default:
+		return ""
+	}
+}
+
+// ReadUser reads the user's file, which need not exist.
+func ReadUser(home string) (User, error) {
+	path := UserFile(home)
+	u, err := read[User](path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return User{}, nil
+	}
+	for n, source := range u.Sources {
+		if len(source.Paths)+len(source.Clouds) == 0 {
+			return u, problem.New("%s: source %d has no path and no cloud", path, n+1).Try("give it one of the two")
+		}
+		for i, given := range source.Paths {
+			if rest, ok := strings.CutPrefix(given+"/", "~/"); ok {
+				source.Paths[i] = filepath.Join(home, rest)
+			} else if !filepath.IsAbs(given) && !strings.Contains(given, "://") {
+				source.Paths[i] = filepath.Join(filepath.Dir(path), given)
+			}
+		}
+	}
+	return u, err
+}
+
+// ReadProject reads the nearest project file in or above dir, within its repository.
+func ReadProject(dir string) (Project, error) {
+	for dir != "" {
+		if p, err := read[Project](filepath.Join(dir, ProjectFile)); !errors.Is(err, fs.ErrNotExist) {
+			return p, err
+		}
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || filepath.Dir(dir) == dir {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return Project{}, nil
+}
+
+// Labels are the choices that a project may make.
+type Labels struct {
+	Name      string `yaml:"name"`
+	Namespace string `yaml:"namespace"`
+}
+
+func (l Labels) over(lower Labels) Labels {
+	return Labels{cmp.Or(l.Name, lower.Name), cmp.Or(l.Namespace, lower.Namespace)}
+}

@@ -1,0 +1,37 @@
+package tfconfig
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+)
+
+// DataDir returns the folder in which init keeps what it knows of a root.
+func DataDir(root string) string {
+	dir := cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")
+	if filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(root, dir)
+}
+
+// RealPath returns the path by which a local source is keyed. Of one that no
+// longer exists, it resolves the part that does.
+func RealPath(path string) string {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return path
+	}
+	if resolved, err := filepath.EvalSymlinks(abs); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(abs); dir != abs {
+		return filepath.Join(RealPath(dir), filepath.Base(abs))
+	}
+	return abs
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -1,0 +1,127 @@
+package tfconfig
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+const unitFile = "terragrunt.hcl"
+
+// IsUnit reports whether dir is run by Terragrunt.
+func IsUnit(dir string) bool { return exists(filepath.Join(dir, unitFile)) }
+
+// BackendBlocks returns a module's backend, cloud and state_store blocks.
+func BackendBlocks(dir string) (blocks hcl.Blocks) {
+	for _, terraform := range Blocks(dir, "terraform") {
+		content, _, _ := terraform.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+			{Type: "backend", LabelNames: []string{"type"}}, {Type: "state_store", LabelNames: []string{"type"}}, {Type: "cloud"},
+		}})
+		blocks = append(blocks, content.Blocks...)
+	}
+	return blocks
+}
+
+// NeedsTofu reports whether a module has what only OpenTofu can run.
+func NeedsTofu(dir string) bool {
+	return exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(files(dir), isTofu) ||
+		slices.ContainsFunc(Blocks(dir, "terraform"), func(b *hcl.Block) bool { return len(BlocksIn(b.Body, "encryption")) > 0 })
+}
+
+// Roots returns the root modules and Terragrunt units at and below top, and the
+// errors of the folders that cannot be listed. A link may be a root, but is not
+// searched, so no loop is entered and nothing leads out of the tree.
+func Roots(top string) (roots []string, errs []error) {
+	var modules, units []string
+	called := map[string]bool{}
+	// The separator makes the walk enter a top that is itself a link.
+	_ = filepath.WalkDir(top+string(filepath.Separator), func(path string, e fs.DirEntry, err error) error {
+		if err != nil {
+			errs = append(errs, err)
+			return nil
+		}
+		if path = filepath.Clean(path); !e.IsDir() && e.Type() != fs.ModeSymlink {
+			return nil
+		}
+		hidden := path != filepath.Clean(top) && (strings.HasPrefix(e.Name(), ".") && e.Name() != ".terragrunt-stack" || e.Name() == "node_modules")
+		switch {
+		case hidden && e.IsDir():
+			return fs.SkipDir
+		case hidden:
+		case IsUnit(path):
+			units = append(units, path)
+		case IsModule(path):
+			modules = append(modules, path)
+		}
+		return nil
+	})
+	for _, dir := range slices.Concat(modules, units) {
+		for _, source := range localSources(dir) {
+			called[RealPath(filepath.Join(dir, source))] = true
+		}
+	}
+
+	for _, unit := range units {
+		// One that has no code, and units below it, is what those include.
+		isAbove := slices.ContainsFunc(units, func(other string) bool { return other != unit && isBelow(unit, other) })
+		if !isAbove || IsModule(unit) || exists(filepath.Join(unit, ".terragrunt-cache")) {
+			roots = append(roots, unit)
+		}
+	}
+	for _, dir := range modules {
+		rest, _ := filepath.Rel(top, dir)
+		isChild := called[RealPath(dir)] || slices.Contains(strings.Split(filepath.ToSlash(rest), "/"), "modules")
+		if !isChild || hasState(dir) {
+			roots = append(roots, dir)
+		}
+	}
+	return distinct(roots), errs
+}
+
+// localSources returns the relative paths that a module's calls, or a unit's source, name.
+func localSources(dir string) (sources []string) {
+	unit, _ := Parse(filepath.Join(dir, unitFile))
+	for _, block := range slices.Concat(Blocks(dir, "module", "name"), BlocksIn(unit, "terraform")) {
+		if source := Literal(block.Body, "source"); IsLocalSource(source) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+// IsLocalSource reports whether a module's source is a directory of the same checkout.
+func IsLocalSource(source string) bool {
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") || source == "." || source == ".."
+}
+
+// hasState reports whether a module keeps a state of its own. The empty backend
+// block of a module for Terragrunt does not count.
+func hasState(dir string) bool {
+	return exists(filepath.Join(dir, "terraform.tfstate")) || exists(filepath.Join(dir, "terraform.tfstate.d")) ||
+		exists(filepath.Join(DataDir(dir), "terraform.tfstate")) ||
+		slices.ContainsFunc(BackendBlocks(dir), func(b *hcl.Block) bool {
+			attributes, _ := b.Body.JustAttributes()
+			return len(attributes) > 0 || b.Type == "cloud"
+		})
+}
+
+func isBelow(dir, other string) bool {
+	rest, err := filepath.Rel(dir, other)
+	return err == nil && filepath.IsLocal(rest)
+}
+
+// distinct sorts directories, and drops a link to one that is there by its own name.
+func distinct(dirs []string) []string {
+	slices.Sort(dirs)
+	chosen := map[string]string{}
+	for _, dir := range dirs {
+		if info, err := os.Lstat(dir); chosen[RealPath(dir)] == "" || err == nil && info.IsDir() {
+			chosen[RealPath(dir)] = dir
+		}
+	}
+	return slices.DeleteFunc(dirs, func(dir string) bool { return chosen[RealPath(dir)] != dir })
+}
