@@ -97,7 +97,7 @@ foreach ($rest in 'curr', 'use ', 'use arn:aws:e', "use 'my o", 'sync --endpoint
 
 func TestNamespaceCompletionGivesUpOnASilentCluster(t *testing.T) {
 	silent := got(net.Listen("tcp", "127.0.0.1:0"))
-	defer silent.Close()
+	defer func() { must(silent.Close()) }()
 	u := newUser(t)
 	writeFile(u.kubeconfig(), `{current-context: c, contexts: [{name: c, context: {cluster: c, namespace: mine}}],
   clusters: [{name: c, cluster: {server: "http://`+silent.Addr().String()+`"}}]}`)

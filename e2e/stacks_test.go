@@ -15,13 +15,13 @@ func cloudEnv(cloud string) []string {
 
 // stack returns a directory where Terraform has applied testdata/CLOUD. It is
 // applied once and shared, so tests only read it, and do not run in parallel.
-func stack(t testing.TB, cloud string) string {
-	t.Helper()
+func stack(tb testing.TB, cloud string) string {
+	tb.Helper()
 	dir := shared("stacks/" + cloud)
 	if _, err := os.Stat(filepath.Join(dir, "applied")); err != nil {
 		must(os.RemoveAll(dir))
 		must(os.CopyFS(dir, os.DirFS(filepath.Join("testdata", cloud))))
-		newUser(t).with(cloudEnv(cloud)...).in(dir).run("terraform init && terraform apply -auto-approve && touch applied")
+		newUser(tb).with(cloudEnv(cloud)...).in(dir).run("terraform init && terraform apply -auto-approve && touch applied")
 	}
 	return dir
 }

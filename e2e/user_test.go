@@ -34,9 +34,9 @@ case "$*" in
 esac
 `
 
-func newUser(t testing.TB) user {
-	t.Helper()
-	home := t.TempDir()
+func newUser(tb testing.TB) user {
+	tb.Helper()
+	home := tb.TempDir()
 	bin := filepath.Join(home, "bin")
 	writeFile(filepath.Join(bin, "az"), fakeAz)
 	for _, path := range []string{
@@ -44,13 +44,13 @@ func newUser(t testing.TB) user {
 		tool("terraform", "terraform"), tool("terraform", "tofu"), tool("gke", "gke-gcloud-auth-plugin"),
 	} {
 		if _, err := os.Stat(path); err != nil {
-			t.Fatalf("a program is missing: %v", err)
+			tb.Fatalf("a program is missing: %v", err)
 		}
 		must(os.Symlink(path, filepath.Join(bin, filepath.Base(path))))
 	}
 	writeFile(filepath.Join(home, ".aws", "credentials"), "[ops]\naws_access_key_id = OPS\naws_secret_access_key = "+awsSecret("OPS")+"\n")
-	return user{TB: t, home: home, dir: home, env: []string{
-		"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + t.TempDir(), "LANG=C.UTF-8", "HISTFILE=",
+	return user{TB: tb, home: home, dir: home, env: []string{
+		"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + tb.TempDir(), "LANG=C.UTF-8", "HISTFILE=",
 		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",
 		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",

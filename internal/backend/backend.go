@@ -17,6 +17,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/azure"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // DefaultWorkspace is the workspace of a directory that has selected none.
@@ -68,6 +69,8 @@ type Backend struct {
 	// Trusted has the hosts that it needs to be trusted.
 	Profile string
 	Trusted []string
+	// Settings are those, none secret, that it takes to read a state by its key alone.
+	Settings []string
 
 	store store
 	// apply is the command that makes a first state.
@@ -93,7 +96,14 @@ func (l *Logins) Open(dir string, r Request) (*Backend, error) {
 		return b, err
 	}
 	s.dir = w.dir
-	return b, l.connect(b, s, r)
+	if err := l.connect(b, s, r); err != nil {
+		// What is missing may only have been lost to a slip in the file.
+		if faults := tfconfig.Load(w.dir).Errs; len(faults) > 0 {
+			return nil, problem.New("%w", faults[0]).Try("mend the file")
+		}
+		return nil, err
+	}
+	return b, nil
 }
 
 // Local is the type of the backend that keeps state in files.
@@ -104,6 +114,15 @@ var ErrUnsupported = errors.New("is not read directly")
 
 func (l *Logins) connect(b *Backend, s settings, r Request) (err error) {
 	t := &trust{hosts: r.Trusted}
+	for key, value := range s.values {
+		if (isPlace(key) || key == objectKey) && key != "address" && strings.Contains(value.text, "?") {
+			return problem.New("its backend's %s has a ?, and so could pass for another source", key).Try("pipe it in: " + Piped("state pull"))
+		}
+		if isIdentity(key) {
+			b.Settings = append(b.Settings, key+"="+value.text)
+		}
+	}
+	slices.Sort(b.Settings)
 	switch s.kind {
 	case "s3":
 		b.store, b.Profile, err = l.newS3(s, t, r.Profile)
@@ -114,7 +133,7 @@ func (l *Logins) connect(b *Backend, s settings, r Request) (err error) {
 	case "http":
 		b.store, err = newHTTP(s, t)
 	case "cloud", "remote":
-		b.store, err = l.newHCP(s)
+		b.store, err = l.newHCP(s, t)
 	default:
 		err = problem.New("its %.40s backend %w", s.kind, ErrUnsupported)
 	}
@@ -162,7 +181,7 @@ func (b *Backend) NoState(ctx context.Context, workspace string) error {
 }
 
 func isWorkspace(name string) bool {
-	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, `/\`)
+	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, `/\?`)
 }
 
 func firstEnv(names ...string) (value string) {

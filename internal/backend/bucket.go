@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -52,12 +53,14 @@ func (b bucket) workspaces(ctx context.Context) ([]string, error) {
 			names = append(names, name)
 		}
 	}
-	// The user may have no right to the default workspace's object, and that is no error here.
-	if state, err := b.Get(ctx, b.object); err == nil {
-		state.Close()
+	if err != nil {
+		return nil, err
+	}
+	// If it cannot be told whether the default one is there, reading it will say why.
+	if objects, err := b.List(ctx, b.object); err != nil || slices.Contains(objects, b.object) {
 		names = append(names, DefaultWorkspace)
 	}
-	return names, err
+	return names, nil
 }
 
 // customerKey decodes an encryption key, or returns nil for none.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,32 +26,47 @@ func (w workdir) settings(config []string) (s settings, doubt, err error) {
 	if err != nil {
 		return s, nil, err
 	}
-	// Local state that is left from before a move to a remote backend is old.
-	if s = record; record.kind == "" || record.kind == Local && block.kind != Local {
-		s = block
-	}
-	given := newSettings(s.kind)
+	given := newSettings("")
 	for _, item := range config {
 		if err := given.configure(item, w.named); err != nil {
 			return s, nil, err
 		}
 	}
-
-	var differing []string
-	for _, key := range slices.Sorted(maps.Keys(block.values)) {
-		if _, overridden := given.values[key]; !overridden && isPlace(key) && block.values[key].text != record.values[key].text {
-			differing = append(differing, key)
+	if err := given.checkSpelling(); err != nil {
+		return s, nil, err
+	}
+	// Local state that is left from before a move to a remote backend is old. And
+	// settings for another state start from the block, as they do for init.
+	elsewhere := len(given.differences(record, settings{})) > 0
+	if s = record; record.kind == "" || record.kind == Local && block.kind != Local || elsewhere && block.kind == record.kind {
+		s = block
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.pending)) {
+		if given.text(key) == "" && len(given.below(key)) == 0 && (isPlace(key) || isIdentity(key) || key == "endpoints" || key == "assume_role") {
+			return s, nil, problem.New("its backend's %s is not a literal", key).Try("run " + w.command("init") + ", or pass --backend-config " + key + "=VALUE")
 		}
 	}
+
+	differing := block.differences(record, given)
 	if block.kind != record.kind {
 		differing = []string{"type"}
 	}
-	if record.kind != "" && len(differing) > 0 && tfconfig.IsModule(w.dir) {
-		doubt = problem.New("the backend's %s changed since init, so this state may be old and nothing is pruned by it", problem.All(differing)).
-			Try("run " + w.command("init") + "; or pass the --backend-config that init was given")
+	if record.kind != "" && !elsewhere && len(differing) > 0 && tfconfig.IsModule(w.dir) {
+		doubt = problem.New("the backend block's %s is not what init recorded, so this state may be old and nothing is pruned by it", problem.All(differing)).
+			Try("if init was given a --backend-config, pass the same; if the block has changed, run: " + w.command("init"))
 	}
 	maps.Copy(s.values, given.values)
 	return s, doubt, nil
+}
+
+// differences returns the keys in which s names another place than other, apart from those that are overridden.
+func (s settings) differences(other, overridden settings) (keys []string) {
+	for _, key := range slices.Sorted(maps.Keys(s.values)) {
+		if _, ok := overridden.values[key]; !ok && isPlace(key) && s.values[key].text != other.values[key].text {
+			keys = append(keys, key)
+		}
+	}
+	return keys
 }
 
 // block returns the last backend block, as override files come last.
@@ -71,6 +84,8 @@ func (s settings) setBody(prefix string, body hcl.Body, from origin) {
 	for name, attribute := range attributes {
 		if value, diagnostics := attribute.Expr.Value(nil); !diagnostics.HasErrors() {
 			s.set(prefix+name, value, from)
+		} else {
+			s.pending[prefix+name] = true
 		}
 	}
 	if native, ok := body.(*hclsyntax.Body); ok {
@@ -131,39 +146,4 @@ func (s settings) configure(item, dir string) error {
 	}
 	s.setBody("", body, origin(path))
 	return nil
-}
-
-// isPlace reports whether a key says where a state is.
-func isPlace(key string) bool {
-	return strings.HasPrefix(key, "workspaces.") && !strings.HasPrefix(key, "workspaces.tags") || slices.Contains([]string{
-		"path", "workspace_dir", "bucket", "key", "prefix", "workspace_key_prefix", "storage_account_name", "container_name",
-		"address", "hostname", "organization", "endpoint", "endpoints.s3", "storage_custom_endpoint",
-	}, key)
-}
-
-// Public returns those of a request's settings that are known to hold no
-// secret, and its files by paths that serve from anywhere.
-func (r Request) Public(dir string) (items []string) {
-	harmless := []string{
-		"region", "profile", "role_arn", "assume_role.role_arn", "assume_role.session_name", "endpoints.sts", "use_path_style", "force_path_style",
-		"resource_group_name", "subscription_id", "tenant_id", "environment", "use_azuread_auth", "impersonate_service_account",
-	}
-	for _, item := range r.Config {
-		if !strings.Contains(item, "=") {
-			if !exists(under(dir, item)) {
-				item, _ = filepath.Abs(item)
-			}
-			items = append(items, item)
-			continue
-		}
-		s := newSettings("")
-		_ = s.configure(item, dir) // a pair cannot fail
-		for _, key := range slices.Sorted(maps.Keys(s.values)) {
-			u, err := url.Parse(s.values[key].text)
-			if (isPlace(key) || slices.Contains(harmless, key)) && err == nil && u.User == nil && u.RawQuery == "" {
-				items = append(items, key+"="+s.values[key].text)
-			}
-		}
-	}
-	return items
 }

@@ -28,9 +28,11 @@ type hcp struct {
 	tags                  url.Values
 }
 
-func (l *Logins) newHCP(s settings) (store, error) {
+const defaultHost = "app.terraform.io"
+
+func (l *Logins) newHCP(s settings, t *trust) (store, error) {
 	h := hcp{
-		host: strings.ToLower(cmp.Or(s.text("hostname", "TF_CLOUD_HOSTNAME"), "app.terraform.io")), organization: s.text("organization", "TF_CLOUD_ORGANIZATION"),
+		host: strings.ToLower(cmp.Or(s.text("hostname", "TF_CLOUD_HOSTNAME"), defaultHost)), organization: s.text("organization", "TF_CLOUD_ORGANIZATION"),
 		name: s.text("workspaces.name"), prefix: s.text("workspaces.prefix"), project: s.text("workspaces.project", "TF_CLOUD_PROJECT"), tags: url.Values{},
 	}
 	if u, err := url.Parse("https://" + h.host); err != nil || u.Host != h.host {
@@ -47,6 +49,12 @@ func (l *Logins) newHCP(s settings) (store, error) {
 	choice := h.name + h.prefix + h.project + h.tags.Encode()
 	if choice == "" && s.kind == "cloud" {
 		h.name, choice = s.text("TF_WORKSPACE"), s.text("TF_WORKSPACE")
+	}
+	// Any other token is found by its host's name.
+	if h.host != defaultHost {
+		if _, err := t.admit(s.get("hostname", "TF_CLOUD_HOSTNAME"), s.get("token")); err != nil {
+			return nil, err
+		}
 	}
 	token := s.text("token")
 	h.connect = func(ctx context.Context) (hcpHost, error) {

@@ -14,8 +14,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
-// hcpHost speaks JSON:API to one host. A token is found by its host's name and
-// goes to no other, so a checkout may name any host.
+// hcpHost speaks JSON:API to one host. The token goes to no other.
 type hcpHost struct {
 	base   *url.URL
 	client *http.Client

@@ -44,11 +44,10 @@ func hcpToken(ctx context.Context, host string) (token string, err error) {
 
 // cliHome returns the folder of Terraform's settings, and the main file.
 func cliHome() (folder, file string) {
-	if runtime.GOOS == "windows" {
+	if runtime.GOOS == "windows" && filepath.IsAbs(os.Getenv("APPDATA")) {
 		return filepath.Join(os.Getenv("APPDATA"), "terraform.d"), filepath.Join(os.Getenv("APPDATA"), "terraform.rc")
 	}
-	home, _ := os.UserHomeDir()
-	return filepath.Join(home, ".terraform.d"), filepath.Join(home, ".terraformrc")
+	return filepath.Join(home(), ".terraform.d"), filepath.Join(home(), ".terraformrc")
 }
 
 // cliFiles are in rising priority. One that the environment names hides the rest.
@@ -59,7 +58,7 @@ func cliFiles() []string {
 	folder, file := cliHome()
 	files := []string{strings.NewReplacer("terraformrc", "tofurc", "terraform.rc", "tofu.rc").Replace(file), file}
 	folders := []string{folder}
-	if xdg := os.Getenv("XDG_CONFIG_HOME"); xdg != "" {
+	if xdg := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(xdg) {
 		files, folders = slices.Insert(files, 0, filepath.Join(xdg, "opentofu", "tofurc")), []string{filepath.Join(xdg, "opentofu"), folder}
 	}
 	for _, folder := range folders {

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -22,16 +23,19 @@ func (l *Logins) OpenByProgram(dir string, r Request) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, _, err := w.settings(nil)
+	record, err := w.record()
 	if err != nil {
 		return nil, err
+	}
+	if len(r.Config) > 0 {
+		return nil, problem.New("--cli reads the state that init chose, and cannot follow --backend-config").Run("%s", w.command("init -backend-config=..."))
 	}
 	p := program{workdir: w, name: w.program(), direct: func(string) string { return "" }}
 	// A state keeps its key, whoever fetches it.
 	if direct, err := l.Open(dir, r); err == nil {
 		p.direct = direct.Key
 	}
-	b := &Backend{Type: s.kind, store: p, apply: w.command("apply")}
+	b := &Backend{Type: cmp.Or(record.kind, w.block().kind), store: p, apply: w.command("apply")}
 	b.Selected, err = w.workspace(r)
 	return b, err
 }

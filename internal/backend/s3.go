@@ -85,8 +85,9 @@ func (s settings) awsFiles(keys ...string) (string, error) {
 	var paths []string
 	for _, key := range keys {
 		for _, item := range s.list(key) {
-			file := s.path(item.text)
-			rest, err := filepath.Rel(tfconfig.RealPath(s.path("~/.aws")), tfconfig.RealPath(file))
+			// The SDK is given the very path that is checked.
+			file := tfconfig.RealPath(s.path(item.text))
+			rest, err := filepath.Rel(tfconfig.RealPath(s.path("~/.aws")), file)
 			if item.from != fromUser && (err != nil || !filepath.IsLocal(rest)) || strings.ContainsRune(file, os.PathListSeparator) {
 				return "", problem.New("its backend's %s is outside ~/.aws, and such a file can name a program to run", key).
 					Try("if it is yours, pass --backend-config " + key + "=FILE")

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // origin says who supplied a setting: the user, the checkout, or a file by its path.
@@ -32,16 +33,21 @@ type setting struct {
 type settings struct {
 	kind   string
 	values map[string]setting
+	// pending has the keys whose expressions would have to be evaluated.
+	pending map[string]bool
 	// dir is where relative paths start.
 	dir string
 }
 
-func newSettings(kind string) settings { return settings{kind: kind, values: map[string]setting{}} }
+func newSettings(kind string) settings {
+	return settings{kind: kind, values: map[string]setting{}, pending: map[string]bool{}}
+}
 
 // set flattens a value. What is null or cannot be worked out is left unset.
 func (s settings) set(key string, v cty.Value, from origin) {
 	switch {
 	case !v.IsKnown() || v.IsNull():
+	case tfconfig.IsHuge(v):
 	case v.Type().IsPrimitiveType():
 		if text, err := convert.Convert(v, cty.String); err == nil {
 			s.values[key] = setting{text.AsString(), from}
@@ -107,13 +113,20 @@ func (s settings) list(key string) (items []setting) {
 // path resolves a file's name as the backends do.
 func (s settings) path(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
+		return filepath.Join(home(), rest)
 	}
 	if name == "" {
 		return ""
 	}
 	return under(s.dir, name)
+}
+
+// home is never a relative path, which would make the checkout's files the user's.
+func home() string {
+	if dir, _ := os.UserHomeDir(); filepath.IsAbs(dir) {
+		return dir
+	}
+	return os.DevNull
 }
 
 // need takes pairs of a key and its value, and names the keys that have none.

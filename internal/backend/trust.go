@@ -34,16 +34,23 @@ func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error
 		return nil, problem.New("its backend's address is not an http or https URL").Try("check the backend block")
 	}
 	foreign := slices.ContainsFunc(credentials, func(c setting) bool { return c.text != "" && c.from != endpoint.from })
+	// A host is trusted over TLS, unless it is named with another scheme.
 	trusted := slices.ContainsFunc(t.hosts, func(host string) bool {
+		host, ok := strings.CutPrefix(host, u.Scheme+"://")
+		if !ok && u.Scheme != "https" {
+			return false
+		}
+
 		return strings.EqualFold(host, u.Hostname()) || strings.EqualFold(host, u.Host)
 	})
+	name := strings.TrimPrefix(u.Scheme+"://"+u.Host, "https://")
 	switch {
 	case cloud.IsLoopback(u):
 	case trusted && foreign, endpoint.from == fromUser:
-		t.used = append(t.used, u.Host)
+		t.used = append(t.used, name)
 	case foreign:
 		return nil, problem.New("its backend is at %s, which the checkout names, and your credentials would be sent there", u.Hostname()).
-			Try("if you know this server, pass --trust-server " + plain.Shell(u.Hostname()) + ", or add it to your settings")
+			Try("if you know this server, pass --trust-server " + plain.Shell(name) + ", or add it to your settings")
 	}
 	return u, nil
 }

@@ -124,7 +124,7 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	// However few match or can be served, none of a glob's may become the default provider.
 	f.Aliased = many
 	code, err := a.writeHCL(targets, f)
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // the list itself is wanted
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		refusals = append(refusals, joined.Unwrap()...)
 	} else if err != nil {
 		return err
@@ -144,12 +144,13 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 }
 
 func (a *app) writeHCL(targets []snippet.Target, f hclFlags) ([]byte, error) {
-	required := tfconfig.ReadRequirements(f.dir)
+	module := tfconfig.Load(f.dir)
+	required := tfconfig.ReadVersions(module)
 	f.AWS5, f.Helm2 = required.Below("aws", 6), f.helmVersion == "2" || f.helmVersion == "" && required.Below("helm", 3)
 	switch {
-	case required.Declares(string(snippet.Kubectl)):
+	case module.Required[string(snippet.Kubectl)].Type != "":
 		f.Required = snippet.HasKubectl
-	case required.HasBlock:
+	case module.Required != nil:
 		f.Required = snippet.LacksKubectl
 	}
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -19,15 +20,10 @@ import (
 // warnings lists what may keep the synced contexts from working, or from being
 // safe. Each is given once, however many contexts it concerns.
 func warnings(r report) []error {
-	var found []error
+	found := sourceWarnings(r.sources)
 	var expired, expiredCA []string
 	programs, hints, secrets := map[string][]string{}, map[string]string{}, map[string][]string{}
 	var addresses, twins []plan.Change
-	for _, s := range r.sources {
-		if s.Warning != nil && s.Err == nil {
-			found = append(found, fmt.Errorf("%s: %w", s.Name, s.Warning))
-		}
-	}
 	for _, c := range r.changes {
 		if c.Hint != nil {
 			found = append(found, c.Hint)
@@ -82,6 +78,15 @@ func warnings(r report) []error {
 	}
 	if len(twins) > 0 {
 		found = append(found, twinWarning(twins, r.dryRun))
+	}
+	return found
+}
+
+func sourceWarnings(sources []discover.Source) (found []error) {
+	for _, s := range sources {
+		if s.Warning != nil && s.Err == nil {
+			found = append(found, fmt.Errorf("%s: %w", s.Name, s.Warning))
+		}
 	}
 	return found
 }

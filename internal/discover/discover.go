@@ -75,6 +75,9 @@ type Source struct {
 	// IsFound is set for one among many, which the user did not name. If that
 	// has no state it is Unapplied, and has no error.
 	IsFound, Unapplied bool
+
+	// successor is the key that its directory has now. Unless that is read too, it is warned of.
+	successor string
 }
 
 // Reader runs jobs. What two of them name, it reads once.
@@ -145,6 +148,11 @@ func merge(sources []Source) (merged []Source) {
 			merged[i] = s
 		case merged[i].IsRemembered == s.IsRemembered:
 			merged[i].Recipes = append(merged[i].Recipes, s.Recipes...)
+		}
+	}
+	for i, s := range merged {
+		if _, read := at[s.successor]; read && s.successor != "" {
+			merged[i].Warning = nil
 		}
 	}
 	return merged

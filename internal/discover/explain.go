@@ -32,6 +32,9 @@ func (s *Source) fail(err error) {
 
 // explain gives the reason that a source could not be read its remedy.
 func (s *Source) explain(err error) error {
+	if s.IsRemembered && errors.Is(err, backend.ErrNoState) {
+		return problem.New("%w", err).Try("if it is gone for good, run: kubectl tfctx forget " + plain.Shell(s.Source.Key))
+	}
 	if problem.Remedy(err) != nil {
 		return err
 	}
@@ -40,6 +43,8 @@ func (s *Source) explain(err error) error {
 	}
 	e := problem.New("%w", err)
 	switch is := func(target error) bool { return errors.Is(err, target) }; {
+	case needsProgram(err) && s.IsRemembered:
+		return e.Run("kubectl tfctx sync --all --cli")
 	case needsProgram(err) && s.Dir != "":
 		return e.Run("kubectl tfctx sync --cli %s", s.arguments())
 	case is(fs.ErrNotExist) && s.IsRemembered:

@@ -78,10 +78,7 @@ func (j Job) mentions(source Source) (all []mention) {
 	add := func(origin cluster.Origin, label string, m mention) {
 		m, context := j.mention(origin, m)
 		for _, recipe := range source.Recipes {
-			f := recipe.Filter
-			if f.IsEmpty() {
-				f = source.Project.Filter
-			}
+			f := recipe.Over(source.Project.Filter)
 			// The cloud has yet to say what its tags are, and perhaps its name.
 			if f.Tags = nil; m.Name == "" || recipe.Name != "" {
 				f.Include = nil

@@ -7,10 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -31,9 +33,14 @@ func (r *Reader) read(ctx context.Context, j Job, path string) []Source {
 		}
 	case backend.IsURL(path):
 		s = r.readURL(ctx, j, path)
-	case backend.IsURL(j.Remembered) && !r.leadsTo(j, path):
+	case backend.IsURL(j.Remembered) && r.leadsTo(j, path) != j.Remembered:
 		// The checkout is gone, or is now initialised for another state.
-		s = r.readURL(ctx, j, j.Remembered)
+		now := r.leadsTo(j, path)
+		j.Config = append(slices.DeleteFunc(slices.Clone(j.Config), func(item string) bool { return !strings.Contains(item, "=") }), j.Recipes[0].Alone...)
+		if s = r.readURL(ctx, j, j.Remembered); now != "" {
+			s.successor, s.Warning = now, problem.New("%s now keeps its state in %s, which has not been synced", path, now).
+				Try("if the state has moved there, run: kubectl tfctx sync --force "+plain.Shell(path))
+		}
 	case err != nil:
 	case info.IsDir() && j.Recursive:
 		return r.readTree(ctx, j, path)
@@ -98,9 +105,13 @@ func (r *Reader) readURL(ctx context.Context, j Job, address string) Source {
 	return s
 }
 
-func (r *Reader) leadsTo(j Job, dir string) bool {
+// leadsTo returns the key of the state that a directory has now, or "".
+func (r *Reader) leadsTo(j Job, dir string) string {
 	b, err := r.logins.Open(dir, j.Request)
-	return err == nil && b.Key(b.Selected) == j.Remembered
+	if err != nil {
+		return ""
+	}
+	return b.Key(b.Selected)
 }
 
 func (r *Reader) readTree(ctx context.Context, j Job, top string) []Source {
@@ -200,12 +211,16 @@ func call[T any](ctx context.Context, r *Reader, b *backend.Backend, pool *cloud
 // fetch scans the state of s's workspace, unless that has been done.
 func (r *Reader) fetch(ctx context.Context, s *Source, j Job, b *backend.Backend, pool *cloud.Pool) (err error) {
 	key := b.Key(s.Workspace)
+	tried := false
 	read := func() (cluster.Scan, error) {
+		tried = true
 		return call(ctx, r, b, pool, func(ctx context.Context) (cluster.Scan, error) { return scanBackend(ctx, b, s.Workspace) })
 	}
 	if pool == r.Pool {
 		s.Scan, err = r.scans.Do(key, read)
-	} else {
+	}
+	// Another root's failure may be that of its own credentials.
+	if !tried && s.Status == cluster.Failed {
 		s.Scan, err = read()
 	}
 	if s.Warning = b.Doubt; err != nil {
@@ -214,7 +229,7 @@ func (r *Reader) fetch(ctx context.Context, s *Source, j Job, b *backend.Backend
 		s.Status = cluster.Partial
 	}
 	if !s.IsRemembered {
-		s.Recipes[0].Reading = mark.Reading{Profile: b.Profile, Backend: j.Public(s.Dir), Trusted: b.Trusted}
+		s.Recipes[0].Reading = mark.Reading{Profile: b.Profile, Backend: j.Public(s.Dir), Trusted: b.Trusted, Alone: b.Settings}
 	}
 	return err
 }

@@ -3,6 +3,7 @@ package filter
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/glob"
@@ -46,4 +47,12 @@ func CheckTag(tag string) error {
 		return fmt.Errorf("%q is not KEY=VALUE", tag)
 	}
 	return nil
+}
+
+// Over returns f together with a project's filter, unless f names the clusters that it wants.
+func (f Filter) Over(project Filter) Filter {
+	if len(f.Include) > 0 {
+		return f
+	}
+	return Filter{project.Include, slices.Concat(f.Exclude, project.Exclude), slices.Concat(f.Tags, project.Tags)}
 }

@@ -75,6 +75,8 @@ type Reading struct {
 	// Backend has the settings that are no secret, and Trusted the backend's hosts that the user vouched for.
 	Backend []string `json:"backend,omitempty"`
 	Trusted []string `json:"trusted,omitempty"`
+	// Alone has the settings with which to read it when its directory no longer leads to it.
+	Alone []string `json:"alone,omitempty"`
 }
 
 // Login holds the choices that stick to a context.

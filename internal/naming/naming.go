@@ -2,6 +2,8 @@
 package naming
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"text/template"
@@ -14,11 +16,11 @@ import (
 
 // Fields are what a name's template can use.
 type Fields struct {
-	Name, Platform, Region, Account, Group, Dir, Workspace string
+	Name, Platform, Region, Account, Group, Dir, Parent, Workspace string
 }
 
 // FieldList lists them, for help and errors.
-const FieldList = ".Name .Platform .Region .Account .Group .Dir .Workspace"
+const FieldList = ".Name .Platform .Region .Account .Group .Dir .Parent .Workspace"
 
 // longest bounds a name, in bytes.
 const longest = 253
@@ -26,7 +28,7 @@ const longest = 253
 // Check reads a Go template, and tries it out.
 func Check(text string) error {
 	const long = "0123456789012345678901234567890123456789" // so that slice has something to cut
-	_, err := execute(text, Fields{long, long, long, long, long, long, long})
+	_, err := execute(text, Fields{long, long, long, long, long, long, long, long})
 	if err == nil && strings.Contains(text, "{") && !strings.Contains(text, "{{") {
 		err = problem.New("%q has no field in double braces", text)
 	}
@@ -56,7 +58,16 @@ func Render(text string, f Fields) (string, error) {
 }
 
 func execute(text string, f Fields) (string, error) {
-	parsed, err := template.New("name").Funcs(template.FuncMap{"lower": strings.ToLower}).Parse(text)
+	// Each of these can multiply what it is given.
+	functions := template.FuncMap{"lower": strings.ToLower, "printf": func(format string, args ...any) (string, error) {
+		return short(fmt.Sprintf(format, args...))
+	}}
+	for name, f := range map[string]func(...any) string{
+		"print": fmt.Sprint, "println": fmt.Sprintln, "html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
+	} {
+		functions[name] = func(args ...any) (string, error) { return short(f(args...)) }
+	}
+	parsed, err := template.New("name").Funcs(functions).Parse(text)
 	if err != nil {
 		return "", err
 	}
@@ -67,6 +78,13 @@ func execute(text string, f Fields) (string, error) {
 	var out strings.Builder
 	err = parsed.Execute(&out, f)
 	return out.String(), err
+}
+
+func short(text string) (string, error) {
+	if len(text) > 4*longest {
+		return "", errors.New("it is too long")
+	}
+	return text, nil
 }
 
 func repeats(node parse.Node) bool {

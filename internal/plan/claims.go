@@ -53,7 +53,11 @@ func (c *context) setClaim(claim mark.Claim) {
 			claim.Dir, claim.Workspace, claim.Recipe.Reading = old.Dir, old.Workspace, old.Recipe.Reading
 		}
 	}
-	c.dropClaim(claim.Key)
+	// A directory that manages the cluster from another state has migrated. Terraform
+	// leaves the old state behind, and gives the new one another lineage.
+	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(old mark.Claim) bool {
+		return old.Key == claim.Key || claim.Rank == owner && claim.Workspace != "" && old.Dir == claim.Dir && old.Workspace == claim.Workspace
+	})
 	c.mark.Claims = append(c.mark.Claims, claim)
 	slices.SortFunc(c.mark.Claims, func(a, b mark.Claim) int { return cmp.Compare(a.Key, b.Key) })
 }

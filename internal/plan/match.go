@@ -9,7 +9,7 @@ import (
 )
 
 // followMoves hands a claim to the source that has its lineage, when the file
-// that made the claim is no longer where it was, or its directory has another backend.
+// that made the claim is no longer where it was.
 func (p *planner) followMoves() {
 	byLineage := map[string]discover.Source{}
 	for _, key := range slices.Sorted(maps.Keys(p.sources)) {
@@ -20,8 +20,7 @@ func (p *planner) followMoves() {
 	for _, c := range p.contexts {
 		for _, claim := range slices.Clone(c.mark.Claims) {
 			s, ok := byLineage[claim.Lineage]
-			migrated := claim.Workspace != "" && claim.Dir == s.Dir && claim.Workspace == s.Workspace
-			if !ok || claim.Key == s.Source.Key || discover.IsPipe(claim.Key) || !migrated && !p.Missing(claim.Key) {
+			if !ok || claim.Key == s.Source.Key || discover.IsPipe(claim.Key) || !p.Missing(claim.Key) {
 				continue
 			}
 			c.dropClaim(claim.Key)

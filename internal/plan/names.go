@@ -20,7 +20,7 @@ func (p *planner) render(c *context, template string) (string, error) {
 		Platform: word(string(m.Platform)), Region: word(m.Region), Account: word(m.Account), Group: word(m.Group), Workspace: word(source.Workspace),
 	}
 	if source.Dir != "" {
-		f.Dir = word(filepath.Base(source.Dir))
+		f.Dir, f.Parent = word(filepath.Base(source.Dir)), word(filepath.Base(filepath.Dir(source.Dir)))
 	}
 	f.Name = cmp.Or(word(m.Name), word(c.sightings[0].Label), f.Dir, f.Platform)
 	return naming.Render(template, f)

@@ -39,14 +39,10 @@ func (s subject) passes(f filter.Filter) bool { return f.Admits(s.tags, s.names.
 // claims includes the one that has ended, if there is one.
 func (c *context) claims() []mark.Claim { return append(slices.Clone(c.mark.Claims), c.mark.Gone) }
 
-// recipe returns the first of a source's recipes that admits a cluster. A
-// project's filters hold where the user gives none.
+// recipe returns the first of a source's recipes that admits a cluster.
 func (p *planner) recipe(source discover.Source, s subject, seen bool) (mark.Recipe, bool) {
 	for _, recipe := range source.Recipes {
-		f := recipe.Filter
-		if f.IsEmpty() && p.Filter.IsEmpty() {
-			f = source.Project.Filter
-		}
+		f := recipe.Over(source.Project.Filter)
 		if !seen {
 			f.Tags = nil
 		}

@@ -1,8 +1,10 @@
 package settings
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net/url"
@@ -26,9 +28,15 @@ func read[File User | Project](path string) (file File, err error) {
 	} else if err != nil {
 		return file, problem.New("%s: %w", path, problem.OS(err)).Try("check the file and its permissions")
 	}
-	var document yaml.Node
-	if err = yaml.Unmarshal(text, &document); err == nil && len(document.Content) > 0 {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err = decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return file, nil
+	} else if err == nil {
 		c := checker{path: path, seen: map[visit]bool{}}
+		if decoder.Decode(&second) == nil && second.Content[0].Tag != "!!null" {
+			return file, c.at(&second, "a second document starts here").Try("remove the ---")
+		}
 		if err := c.check(document.Content[0], "the file", reflect.TypeFor[File]()); err != nil {
 			return file, err
 		}
@@ -78,6 +86,8 @@ func (c checker) check(n *yaml.Node, key string, t reflect.Type) error {
 		}
 	case t.Kind() == reflect.Struct:
 		return c.checkKeys(n, key, t)
+	case n.Kind != yaml.ScalarNode && key == "tag":
+		return c.at(n, "a tag is written as KEY=VALUE")
 	case n.Kind != yaml.ScalarNode:
 		return c.at(n, "%s takes a single value", key).Try("put a value that starts with {, [ or * in quotes")
 	case t.Kind() == reflect.Bool && n.Decode(new(bool)) != nil:
@@ -142,6 +152,10 @@ func checkValue(key, value string) error {
 		return oneOf(VendorAuth, BuiltinAuth)
 	case "cloud":
 		return oneOf("aws", "azure", "gcp")
+	case "platform":
+		if value == "aws" || value == "azure" || value == "gcp" {
+			return errors.New("use eks, aks or gke")
+		}
 	case "variant":
 		if naming.Word(value) != value {
 			return errors.New("use one word, which goes after the context's name")

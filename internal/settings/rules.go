@@ -75,10 +75,10 @@ func (c Choices) Apply(o *platform.Options) {
 // For returns the choices for a cluster's contexts. From the weakest, they come
 // from the user's name, the project, its rules and the user's rules, each in order.
 func (u User) For(s cluster.Sighting, p Project) Choices {
-	labels := p.Labels.over(Labels{Name: u.Name})
+	labels := p.over(Labels{Name: u.Name})
 	for _, rule := range p.Rules {
 		if rule.Match.meets(s) {
-			labels = rule.Labels.over(labels)
+			labels = rule.over(labels)
 		}
 	}
 	return u.Variant(s, "").over(Choices{Labels: labels})
@@ -88,7 +88,7 @@ func (u User) For(s cluster.Sighting, p Project) Choices {
 func (u User) Variant(s cluster.Sighting, variant string) (c Choices) {
 	for _, rule := range u.Rules {
 		if rule.Variant == variant && rule.Match.meets(s) {
-			c = rule.Choices.over(c)
+			c = rule.over(c)
 		}
 	}
 	return c

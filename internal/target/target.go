@@ -129,7 +129,7 @@ func (f Finder) address(t snippet.Target, m mark.Mark) (address string, proven b
 			candidates, unproven[claim.Address] = append(candidates, claim.Address), !claim.From(f.dir)
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(address string) bool { return !tfconfig.Declares(f.dir, address) })
+	candidates = slices.DeleteFunc(candidates, func(address string) bool { return !tfconfig.Load(f.dir).Declares(address) })
 	if len(candidates) == 0 {
 		return "", false
 	}

@@ -21,6 +21,8 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
+const maxText = 16 << 20
+
 // ReadText reads a file as UTF-8, whatever byte order mark it was saved with.
 // A checkout may hold a link to a device or a pipe, so only regular files are read.
 func ReadText(path string) ([]byte, error) {
@@ -30,6 +32,9 @@ func ReadText(path string) ([]byte, error) {
 	}
 	if !info.Mode().IsRegular() {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a regular file")}
+	}
+	if info.Size() > maxText {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is larger than 16 MiB")}
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -85,11 +90,19 @@ func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
 // Parse reads a file of HCL or, by its name, JSON. With an error it still
 // returns whatever can be parsed. The error has a position, and quotes nothing.
 func Parse(path string) (hcl.Body, error) {
-	text, err := ReadText(path)
+	text, err := readCode(path)
 	if err != nil {
-		return hcl.EmptyBody(), fmt.Errorf("%s: %w", path, problem.OS(err))
+		return hcl.EmptyBody(), err
 	}
 	return parse(text, path)
+}
+
+func readCode(path string) ([]byte, error) {
+	text, err := ReadText(path)
+	if err != nil {
+		return nil, SyntaxError{path, problem.OS(err).Error(), 1}
+	}
+	return text, nil
 }
 
 // SyntaxError is the first fault in a file.
@@ -101,6 +114,9 @@ type SyntaxError struct {
 func (e SyntaxError) Error() string { return fmt.Sprintf("%s:%d: %s", e.Path, e.Line, e.Summary) }
 
 func parse(text []byte, path string) (hcl.Body, error) {
+	if isTooDeep(text) {
+		return hcl.EmptyBody(), SyntaxError{path, "it is nested too deeply", 1}
+	}
 	var file *hcl.File
 	var diagnostics hcl.Diagnostics
 	if filepath.Ext(path) == ".json" {
@@ -108,12 +124,40 @@ func parse(text []byte, path string) (hcl.Body, error) {
 	} else {
 		file, diagnostics = hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 	}
+	return file.Body, firstError(diagnostics, path)
+}
+
+func firstError(diagnostics hcl.Diagnostics, path string) error {
 	for _, d := range diagnostics {
 		if d.Severity == hcl.DiagError && d.Subject != nil {
-			return file.Body, SyntaxError{path, d.Summary, d.Subject.Start.Line}
+			return SyntaxError{path, d.Summary, d.Subject.Start.Line}
 		}
 	}
-	return file.Body, nil
+	return nil
+}
+
+// maxNesting is far above what anyone writes, and far below what would exhaust the parser's stack.
+const maxNesting = 10_000
+
+// isTooDeep errs on the side of no: it takes brackets in strings for code.
+func isTooDeep(text []byte) bool {
+	depth, run := 0, 0
+	for _, c := range text {
+		switch c {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			depth = max(depth-1, 0)
+		case '!', '?':
+			run++
+		case '\n':
+			run = 0
+		}
+		if depth+run > maxNesting {
+			return true
+		}
+	}
+	return false
 }
 
 // BlocksIn returns a body's blocks of one type, which has the given labels.
@@ -124,16 +168,12 @@ func BlocksIn(body hcl.Body, blockType string, labels ...string) hcl.Blocks {
 
 // Declares reports whether a module has the resource, data source or module
 // call that an address starts with.
-func Declares(dir, address string) bool {
+func (m *Module) Declares(address string) bool {
 	address, _, _ = strings.Cut(address, "[")
-	blockType, labels := "resource", strings.Split(address, ".")
-	switch labels[0] {
-	case "data":
-		blockType, labels = "data", labels[1:]
-	case "module":
-		blockType, labels = "module", labels[1:min(len(labels), 2)]
+	if words := strings.Split(address, "."); words[0] == "module" && len(words) > 2 {
+		address = words[0] + "." + words[1]
 	}
-	return slices.ContainsFunc(Blocks(dir, blockType, labels...), func(b *hcl.Block) bool { return slices.Equal(b.Labels, labels) })
+	return m.Named[address] != nil
 }
 
 // Literal returns an argument if it is a string that needs no evaluation.

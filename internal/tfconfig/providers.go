@@ -5,65 +5,43 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// Requirements is what a module says of its providers' versions.
-type Requirements struct {
-	// HasBlock is set when the module has a required_providers block.
-	HasBlock bool
-	// constraints has an entry, perhaps empty, for each provider in that block,
-	// and locked the version of each in the lock file.
-	constraints, locked map[string]string
-}
+// Versions is what a root's lock file and its modules say of providers' versions, by type.
+type Versions struct{ locked, constraints map[string]string }
 
-// ReadRequirements reads a module's required_providers and its lock file.
-func ReadRequirements(dir string) Requirements {
-	r := Requirements{constraints: map[string]string{}, locked: map[string]string{}}
-	for _, terraform := range Blocks(dir, "terraform") {
-		for _, block := range BlocksIn(terraform.Body, "required_providers") {
-			r.HasBlock = true
-			attributes, _ := block.Body.JustAttributes()
-			for name, attribute := range attributes {
-				r.constraints[name] = constraintIn(attribute.Expr)
-			}
+// ReadVersions takes the root first.
+func ReadVersions(modules ...*Module) Versions {
+	v := Versions{map[string]string{}, map[string]string{}}
+	lock, _ := Parse(filepath.Join(modules[0].Dir, ".terraform.lock.hcl")) // absent before init
+	for _, block := range BlocksIn(lock, "provider", "source") {
+		v.locked[path.Base(block.Labels[0])] = Literal(block.Body, "version")
+	}
+	for _, m := range modules {
+		for _, r := range m.Required {
+			v.constraints[r.Type] += "," + r.Version
+		}
+		for _, block := range m.Providers {
+			v.constraints[m.TypeOf(block.Labels[0])] += "," + block.Literal("version")
 		}
 	}
-	if text, err := ReadText(filepath.Join(dir, ".terraform.lock.hcl")); err == nil {
-		lock, _ := hclsyntax.ParseConfig(text, "", hcl.InitialPos)
-		for _, block := range BlocksIn(lock.Body, "provider", "source") {
-			r.locked[path.Base(block.Labels[0])] = Literal(block.Body, "version")
-		}
-	}
-	return r
+	return v
 }
 
-// constraintIn reads an entry: an object, or in old code the constraint alone.
-func constraintIn(entry hcl.Expression) string {
-	pairs, _ := hcl.ExprMap(entry)
-	for _, pair := range pairs {
-		if literal(pair.Key) == "version" {
-			return literal(pair.Value)
-		}
-	}
-	return literal(entry)
-}
-
-// Declares reports whether a provider is in required_providers.
-func (r Requirements) Declares(provider string) bool {
-	_, ok := r.constraints[provider]
-	return ok
-}
+// IsLocked reports whether the lock file has a provider.
+func (v Versions) IsLocked(provider string) bool { return v.locked[provider] != "" }
 
 // Below reports whether a provider is locked to, or else constrained to, a
 // version before a major one.
-func (r Requirements) Below(provider string, major int) bool {
-	constraint := r.constraints[provider]
-	if locked := r.locked[provider]; locked != "" {
-		constraint = locked
+func (v Versions) Below(provider string, major int) bool {
+	if v.IsLocked(provider) {
+		return Below(v.locked[provider], major)
 	}
+	return Below(v.constraints[provider], major)
+}
+
+// Below reports whether a constraint allows only versions before a major one.
+func Below(constraint string, major int) bool {
 	for clause := range strings.SplitSeq(strings.ReplaceAll(constraint, " ", ""), ",") {
 		version := strings.TrimLeft(clause, "=!<>~v")
 		first, rest, _ := strings.Cut(version, ".")

@@ -84,6 +84,9 @@ func (w *wiring) awsRegion(region expr) []item {
 }
 
 func (w *wiring) resourceValues() (values, error) {
+	if r := w.References; r.Host != "" {
+		return r.values()
+	}
 	if w.Address == "" {
 		return values{}, errors.New("this directory has no resource or data source for its cluster")
 	}
@@ -92,10 +95,19 @@ func (w *wiring) resourceValues() (values, error) {
 	case err != nil:
 		return values{}, err
 	case a.module != "":
-		return values{}, fmt.Errorf("its cluster is inside %s, where the root cannot refer to it", a.module)
+		return values{}, fmt.Errorf("its cluster is inside %s, whose outputs do not give its host and CA", a.module)
 	default:
 		return w.attributes(a.resourceType, a.reference)
 	}
+}
+
+func (r References) values() (values, error) {
+	for _, source := range []string{r.Host, r.CA, r.Certificate, r.Key, r.Token, r.Name} {
+		if _, diagnostics := hclsyntax.ParseExpression([]byte(source), "", hcl.InitialPos); source != "" && diagnostics.HasErrors() {
+			return values{}, fmt.Errorf("%.120q is not an expression", source)
+		}
+	}
+	return values{host: expr(r.Host), ca: expr(r.CA), certificate: expr(r.Certificate), key: expr(r.Key), token: expr(r.Token), name: expr(r.Name)}, nil
 }
 
 // address is a resource's. module is the call in the root that it is under, if any.

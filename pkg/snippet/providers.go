@@ -9,7 +9,9 @@ import (
 // providers adds a block for each provider, in its own syntax.
 func (d *document) providers(w *wiring, providers []Provider) {
 	heading := []string{fmt.Sprintf("The cluster of the context %s.", w.Context)}
-	if w.aliased {
+	if w.Context == "" {
+		heading = nil
+	} else if w.aliased {
 		// A module that is given one of them would inherit the others' default.
 		var pairs []string
 		for _, p := range providers {

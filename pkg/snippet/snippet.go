@@ -56,6 +56,7 @@ func Providers() []Provider { return []Provider{Kubernetes, Helm, Kubectl} }
 
 // Target is a context, and what is known of its cluster.
 type Target struct {
+	// Context is empty for a cluster that has none yet.
 	Context string
 	// Cluster has its CA inline. User may be nil.
 	Cluster *api.Cluster
@@ -71,6 +72,16 @@ type Target struct {
 	// code is for, and OwnerAddress its resource in the stack that manages it.
 	// Either may be unknown.
 	Address, OwnerAddress string
+	// References, if they have a host, are read in place of the address's attributes.
+	References References
+}
+
+// References are the expressions by which a root reaches a cluster's parts,
+// such as a module's outputs. Certificates and keys are in base64. Each may be empty.
+type References struct {
+	Host, CA, Certificate, Key, Token string
+	// Name is that of an EKS cluster, for its login.
+	Name string
 }
 
 // Options shape the code.

@@ -112,7 +112,9 @@ func (w *wiring) setText(name, text string) {
 }
 
 func (w *wiring) setDecoded(name string, encoded expr) {
-	if encoded != "" {
+	if inner, ok := strings.CutPrefix(string(encoded), "base64encode("); ok && strings.IndexAny(inner, "()") == len(inner)-1 {
+		w.set(name, expr(strings.TrimSuffix(inner, ")")))
+	} else if encoded != "" {
 		w.set(name, call("base64decode", encoded))
 	}
 }

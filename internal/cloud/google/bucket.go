@@ -73,7 +73,7 @@ func (s Source) baseToken(ctx context.Context) (string, error) {
 		return "", problem.New("its credentials are not the key of a service account or a user").Try("if they are yours, name them with --backend-config credentials=FILE")
 	}
 	var token *oauth2.Token
-	found, err := google.CredentialsFromJSONWithType(ctx, []byte(s.Credentials), file.Type, storage.CloudPlatformScope)
+	found, err := google.CredentialsFromJSONWithType(bounded(ctx), []byte(s.Credentials), file.Type, storage.CloudPlatformScope)
 	if err == nil {
 		token, err = found.TokenSource.Token()
 	}

@@ -92,7 +92,7 @@ var errNoLogin = errors.New("there is no Google login")
 // defaultToken gets that of the application default credentials.
 func defaultToken(ctx context.Context) (_ cloud.Token, keep bool, err error) {
 	// Without the second scope, RBAC sees a service account's number and not its name.
-	found, err := google.FindDefaultCredentials(ctx, "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
+	found, err := google.FindDefaultCredentials(bounded(ctx), "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
 	if err != nil {
 		return cloud.Token{}, false, problem.New("%w", errNoLogin).Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
 	}
@@ -102,6 +102,13 @@ func defaultToken(ctx context.Context) (_ cloud.Token, keep bool, err error) {
 			Run("gcloud auth application-default login")
 	}
 	return cloud.Token{Value: token.AccessToken, Expires: token.Expiry}, found.JSON != nil && !isFederated(found.JSON), nil
+}
+
+// bounded makes the request for a service account's token end with ctx, which by itself it would not.
+func bounded(ctx context.Context) context.Context {
+	return context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: cloud.Transport(func(r *http.Request) (*http.Response, error) {
+		return http.DefaultTransport.RoundTrip(r.WithContext(ctx))
+	})})
 }
 
 // bearing returns a client that logs in with a token.

@@ -1,0 +1,71 @@
+package backend
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+func placeKeys() []string {
+	return []string{
+		"path", "workspace_dir", "bucket", "key", "prefix", "workspace_key_prefix", "storage_account_name", "container_name",
+		"address", "hostname", "organization", "endpoint", "endpoints.s3", "storage_custom_endpoint",
+		"workspaces.name", "workspaces.prefix", "workspaces.project",
+	}
+}
+
+func identityKeys() []string {
+	return []string{
+		"region", "profile", "role_arn", "assume_role.role_arn", "assume_role.session_name",
+		"resource_group_name", "subscription_id", "tenant_id", "use_azuread_auth", "impersonate_service_account",
+	}
+}
+
+// isPlace reports whether a key says where a state is.
+func isPlace(key string) bool { return slices.Contains(placeKeys(), key) }
+
+// isIdentity reports whether a key says as whom it is read, and is no secret.
+func isIdentity(key string) bool { return slices.Contains(identityKeys(), key) }
+
+// checkSpelling refuses a near miss of a key that matters, which would have
+// another state read without a word. Backends have many other keys.
+func (s settings) checkSpelling() error {
+	known := slices.Concat(placeKeys(), identityKeys())
+	for _, key := range slices.Sorted(maps.Keys(s.values)) {
+		for _, meant := range known {
+			if !slices.Contains(known, key) && !strings.HasPrefix(key, "endpoints.") && levenshtein.Distance(key, meant, nil) <= 2 {
+				return problem.New("--backend-config: %q is no key of a backend", key).Try("did you mean " + meant + "?")
+			}
+		}
+	}
+	return nil
+}
+
+// Public returns those of a request's settings that are known to hold no
+// secret, and its files by paths that serve from anywhere.
+func (r Request) Public(dir string) (items []string) {
+	others := []string{"endpoints.sts", "use_path_style", "force_path_style", "environment"}
+	for _, item := range r.Config {
+		if !strings.Contains(item, "=") {
+			if dir == "" || !exists(under(dir, item)) {
+				item, _ = filepath.Abs(item)
+			}
+			items = append(items, item)
+			continue
+		}
+		s := newSettings("")
+		_ = s.configure(item, dir) // a pair cannot fail
+		for _, key := range slices.Sorted(maps.Keys(s.values)) {
+			// A URL may have a password or a token in it.
+			if text := s.values[key].text; isIdentity(key) || (isPlace(key) || slices.Contains(others, key)) && !strings.ContainsAny(text, "@?") {
+				items = append(items, key+"="+text)
+			}
+		}
+	}
+	return items
+}

@@ -1,0 +1,166 @@
+package tfconfig
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Block is one of any type. JSON is put into native syntax, except that it
+// cannot tell a nested block from an argument, and so has only arguments.
+type Block struct {
+	Type   string
+	Labels []string
+	// At is its header.
+	At        hcl.Range
+	Arguments map[string]Argument
+	Blocks    []*Block
+}
+
+// Argument is a block's. Source is its expression as it is written.
+type Argument struct {
+	Expr   hclsyntax.Expression
+	At     hcl.Range
+	Source []byte
+}
+
+// Has reports whether b, which may be nil, has an argument or a nested block of a name.
+func (b *Block) Has(name string) bool {
+	return b != nil && (b.Arguments[name].Expr != nil || len(b.Nested(name)) > 0)
+}
+
+// Name is the type of a nested block, or of those that a dynamic one makes.
+func (b *Block) Name() string {
+	if b.Type == "dynamic" && len(b.Labels) == 1 {
+		return b.Labels[0]
+	}
+	return b.Type
+}
+
+// Nested returns the blocks of one name.
+func (b *Block) Nested(name string) []*Block {
+	return slices.DeleteFunc(slices.Clone(b.Blocks), func(nested *Block) bool { return nested.Name() != name })
+}
+
+// Literal returns an argument if it is a string that needs no evaluation.
+func (b *Block) Literal(name string) string {
+	if expr := b.Arguments[name].Expr; expr != nil {
+		return literal(expr)
+	}
+	return ""
+}
+
+// override applies a block from an override file.
+func (b *Block) override(with *Block) {
+	maps.Copy(b.Arguments, with.Arguments)
+	b.Blocks = append(slices.DeleteFunc(b.Blocks, func(nested *Block) bool { return with.Has(nested.Name()) }), with.Blocks...)
+}
+
+func newBlock(from *hcl.Block, text []byte) *Block {
+	b := &Block{Type: from.Type, Labels: from.Labels, At: from.DefRange, Arguments: map[string]Argument{}}
+	attributes, _ := from.Body.JustAttributes() // it complains of nested blocks, and returns the rest
+	for name, attribute := range attributes {
+		b.Arguments[name] = Argument{native(attribute.Expr), attribute.Range, attribute.Expr.Range().SliceBytes(text)}
+	}
+	if body, ok := from.Body.(*hclsyntax.Body); ok {
+		for _, nested := range body.Blocks {
+			b.Blocks = append(b.Blocks, newBlock(nested.AsHCLBlock(), text))
+		}
+	}
+	return b
+}
+
+// native returns the expression that one in JSON stands for.
+func native(expr hcl.Expression) hclsyntax.Expression {
+	if already, ok := expr.(hclsyntax.Expression); ok {
+		return already
+	}
+	at := expr.Range()
+	if pairs, diagnostics := hcl.ExprMap(expr); !diagnostics.HasErrors() {
+		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
+		for _, pair := range pairs {
+			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: native(pair.Key), ValueExpr: native(pair.Value)})
+		}
+		return object
+	}
+	if items, diagnostics := hcl.ExprList(expr); !diagnostics.HasErrors() {
+		tuple := &hclsyntax.TupleConsExpr{SrcRange: at}
+		for _, item := range items {
+			tuple.Exprs = append(tuple.Exprs, native(item))
+		}
+		return tuple
+	}
+	if text := literal(expr); text != "" {
+		if template, diagnostics := hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start); !diagnostics.HasErrors() {
+			return template
+		}
+	}
+	value, _ := expr.Value(nil)
+	return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
+}
+
+// Bare returns an expression that is not evaluated, such as a type or a
+// reference to a provider. JSON and old code have those in quotes.
+func Bare(expr hclsyntax.Expression) hclsyntax.Expression {
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
+		if parsed, diagnostics := hclsyntax.ParseExpression([]byte(literal(expr)), "", hcl.InitialPos); !diagnostics.HasErrors() {
+			return parsed
+		}
+	}
+	return expr
+}
+
+// Words returns the names that a reference starts with: [a b] for a.b[0].c.
+func Words(expr hclsyntax.Expression) []string {
+	switch e := Bare(expr).(type) {
+	case *hclsyntax.ObjectConsKeyExpr:
+		return Words(e.Wrapped)
+	case *hclsyntax.IndexExpr:
+		return Words(e.Collection)
+	case *hclsyntax.ScopeTraversalExpr:
+		return Names(e.Traversal)
+	default:
+		return nil
+	}
+}
+
+// Names returns the names that a traversal starts with.
+func Names(t hcl.Traversal) []string {
+	names := []string{t.RootName()}
+	for _, step := range t[1:] {
+		attribute, ok := step.(hcl.TraverseAttr)
+		if !ok {
+			break
+		}
+		names = append(names, attribute.Name)
+	}
+	return names
+}
+
+// Items returns those of an expression that is written as a list.
+func Items(expr hclsyntax.Expression) []hclsyntax.Expression {
+	if tuple, ok := expr.(*hclsyntax.TupleConsExpr); ok {
+		return tuple.Exprs
+	}
+	return nil
+}
+
+// Pairs returns those of an expression that is written as an object.
+func Pairs(expr hclsyntax.Expression) []hclsyntax.ObjectConsItem {
+	if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok {
+		return object.Items
+	}
+	return nil
+}
+
+// IsHuge reports whether v is a number such as 1e99999999, which would take minutes to write out.
+func IsHuge(v cty.Value) bool {
+	if v.Type() != cty.Number || !v.IsKnown() || v.IsNull() {
+		return false
+	}
+	exponent := v.AsBigFloat().MantExp(nil)
+	return max(exponent, -exponent) > 4096
+}

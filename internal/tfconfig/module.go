@@ -1,0 +1,159 @@
+package tfconfig
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Module is a directory's code, with its override files applied.
+type Module struct {
+	Dir string
+	// Named has the blocks that can be referred to, by address: "var.x",
+	// "output.x", "module.x", "aws_vpc.x", "data.aws_vpc.x", "ephemeral.t.x".
+	Named map[string]*Block
+	// Resources and Calls have the addresses of those, in the order of the code.
+	Resources, Calls   []string
+	Locals             map[string]Argument
+	Providers, Imports []*Block
+	// Required is nil without a required_providers block.
+	Required map[string]Requirement
+	Errs     []error
+}
+
+// Requirement is an entry of required_providers.
+type Requirement struct {
+	// Type is the last part of its source.
+	Type, Version string
+	// HasAliases is set when the module expects aliased configurations from its caller.
+	HasAliases bool
+}
+
+// Load reads a module. What cannot be read is in Errs.
+func Load(dir string) *Module {
+	m := newModule(dir)
+	for _, path := range files(dir) {
+		text, err := readCode(path)
+		if err == nil {
+			err = m.add(text, path)
+		}
+		if err != nil {
+			m.Errs = append(m.Errs, err)
+		}
+	}
+	return m
+}
+
+// FromText reads a module of one file, which is named as given.
+func FromText(text []byte, name string) (*Module, error) {
+	m := newModule("")
+	return m, m.add(text, name)
+}
+
+func newModule(dir string) *Module {
+	return &Module{Dir: dir, Named: map[string]*Block{}, Locals: map[string]Argument{}}
+}
+
+func (m *Module) add(text []byte, path string) error {
+	body, err := parse(text, path)
+	one, two := []string{"name"}, []string{"type", "name"}
+	content, _, diagnostics := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+		{Type: "resource", LabelNames: two},
+		{Type: "data", LabelNames: two},
+		{Type: "ephemeral", LabelNames: two},
+		{Type: "variable", LabelNames: one},
+		{Type: "output", LabelNames: one},
+		{Type: "module", LabelNames: one},
+		{Type: "provider", LabelNames: one},
+		{Type: "locals"},
+		{Type: "import"},
+		{Type: "terraform"},
+	}})
+	for _, from := range content.Blocks {
+		switch b := newBlock(from, text); b.Type {
+		case "locals":
+			maps.Copy(m.Locals, b.Arguments)
+		case "import":
+			m.Imports = append(m.Imports, b)
+		case "terraform":
+			m.require(from.Body)
+		case "provider":
+			m.addProvider(b)
+		default:
+			m.addNamed(b)
+		}
+	}
+	return cmp.Or(err, firstError(diagnostics, path))
+}
+
+func (m *Module) addProvider(b *Block) {
+	same := func(other *Block) bool {
+		return other.Labels[0] == b.Labels[0] && other.Literal("alias") == b.Literal("alias")
+	}
+	if i := slices.IndexFunc(m.Providers, same); i >= 0 {
+		m.Providers[i].override(b)
+	} else {
+		m.Providers = append(m.Providers, b)
+	}
+}
+
+func (m *Module) addNamed(b *Block) {
+	address := strings.Join(b.Labels, ".")
+	switch b.Type {
+	case "variable":
+		address = "var." + address
+	case "resource":
+	default:
+		address = b.Type + "." + address
+	}
+	if first := m.Named[address]; first != nil {
+		first.override(b)
+		return
+	}
+	if m.Named[address] = b; b.Type == "module" {
+		m.Calls = append(m.Calls, address)
+	} else if len(b.Labels) == 2 {
+		m.Resources = append(m.Resources, address)
+	}
+}
+
+func (m *Module) require(terraform hcl.Body) {
+	for _, block := range BlocksIn(terraform, "required_providers") {
+		if m.Required == nil {
+			m.Required = map[string]Requirement{}
+		}
+		attributes, _ := block.Body.JustAttributes()
+		for name, attribute := range attributes {
+			r := Requirement{Type: name, Version: literal(attribute.Expr)} // in old code, the entry is the constraint
+			pairs, _ := hcl.ExprMap(attribute.Expr)
+			for _, pair := range pairs {
+				switch literal(pair.Key) {
+				case "source":
+					r.Type = strings.ToLower(path.Base(literal(pair.Value)))
+				case "version":
+					r.Version = literal(pair.Value)
+				case "configuration_aliases":
+					r.HasAliases = true
+				}
+			}
+			m.Required[name] = r
+		}
+	}
+}
+
+// TypeOf returns the type of the provider that has a local name.
+func (m *Module) TypeOf(name string) string { return cmp.Or(m.Required[name].Type, name) }
+
+// NameOf returns the local name of a type of provider.
+func (m *Module) NameOf(providerType string) string {
+	for _, name := range append([]string{providerType}, slices.Sorted(maps.Keys(m.Required))...) {
+		if m.Required[name].Type == providerType {
+			return name
+		}
+	}
+	return providerType
+}
