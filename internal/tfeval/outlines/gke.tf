@@ -1,0 +1,16 @@
+# terraform-google-modules/kubernetes-engine, and its cluster submodules.
+
+variable "name" { default = null }
+variable "project_id" { default = null }
+
+resource "google_container_cluster" "primary" {
+  name    = var.name
+  project = var.project_id
+}
+
+output "ca_certificate" { value = google_container_cluster.primary.master_auth[0].cluster_ca_certificate }
+output "cluster_id" { value = google_container_cluster.primary.id }
+output "endpoint" { value = google_container_cluster.primary.endpoint }
+output "endpoint_dns" { value = google_container_cluster.primary.control_plane_endpoints_config[0].dns_endpoint_config[0].endpoint }
+output "location" { value = google_container_cluster.primary.location }
+output "name" { value = google_container_cluster.primary.name }
