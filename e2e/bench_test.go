@@ -153,3 +153,31 @@ func BenchmarkSlowRoots(b *testing.B) {
 	r.times["serial"] = []time.Duration{time.Duration(len(cloud.Calls())/rounds) * cloud.Latency}
 	r.report("serial/sync")
 }
+
+// writeRoot makes one that has a cluster in a module, and the aws and kubernetes providers.
+func (u user) writeRoot() {
+	for _, root := range fixture.Roots("../testdata/doctor") {
+		if root.Name == "near-data-source-of-the-same" {
+			root.Write(u.dir)
+		}
+	}
+}
+
+func BenchmarkDoctor(b *testing.B) {
+	u := newUser(b).in("one")
+	u.writeRoot()
+	u.run("terraform init")
+	for _, n := range []int{50, 500} {
+		for i := range n {
+			u.in(fmt.Sprint(n, "/", i)).writeRoot()
+		}
+	}
+	r := newRace(b)
+	for range 10 {
+		r.run("validate", u, "Success", "terraform", "validate")
+		r.run("doctor", u, "1 provider in 1 root", ours, "doctor")
+		r.run("50", u.in("50"), "in 50 roots", ours, "doctor", "--recursive")
+		r.run("500", u.in("500"), "in 500 roots", ours, "doctor", "--recursive")
+	}
+	r.report("validate/doctor", "500/50")
+}

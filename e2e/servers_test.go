@@ -61,7 +61,7 @@ func startAPIServer(name, region string, port int, etcd string) *apiServer {
 		"--tls-cert-file="+file("cert.pem", serving.certPEM()), "--tls-private-key-file="+key, "--client-ca-file="+file("ca.pem", s.ca.certPEM()),
 		"--service-account-issuer=https://"+name, "--service-account-key-file="+key, "--service-account-signing-key-file="+key,
 		"--authorization-mode=RBAC", "--authentication-token-webhook-config-file="+webhook, "--authentication-token-webhook-version=v1",
-		"--authentication-token-webhook-cache-ttl=0")
+		"--authentication-token-webhook-cache-ttl=0", "--audit-policy-file="+file("audit.yaml", auditPolicy), "--audit-log-path="+file("audit.log", ""))
 	return s
 }
 

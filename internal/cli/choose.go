@@ -49,7 +49,8 @@ func isPath(word string) bool {
 	return strings.HasPrefix(word, ".") || strings.HasPrefix(word, "/") || filepath.IsAbs(word)
 }
 
-// syncedFrom returns the contexts of a state file, or of a directory's selected workspace.
+// syncedFrom returns the contexts of a state file, or of a directory's selected
+// workspace; or else those that its providers reach.
 func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
 	config, err := store.Load()
 	if err != nil {
@@ -67,6 +68,9 @@ func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
 			names = append(names, c.Name)
 		}
 		elsewhere = elsewhere || slices.ContainsFunc(c.Sources, from)
+	}
+	if len(names) == 0 {
+		names = consumed(config, path)
 	}
 	if len(names) > 0 {
 		return names, nil

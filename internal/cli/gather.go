@@ -172,10 +172,25 @@ func (g *gatherer) listed(key string) (ids []cluster.Identity) {
 	return ids
 }
 
+// accountOf returns the account that a login's profile names, unless it goes on to a role.
+func (g *gatherer) accountOf(l mark.Login) string {
+	if l.AWSProfile == "" || l.AWSRoleARN != "" {
+		return ""
+	}
+	return g.profiles()[l.AWSProfile]
+}
+
 // login is as in [plan.Options].
-func (g *gatherer) login(o *platform.Options, s cluster.Sighting, isNew bool) {
-	if like, ok := g.like[[2]string{s.Source.Key, s.Account}]; ok && isNew {
-		o.AWSProfile, o.AWSRoleARN = cmp.Or(o.AWSProfile, like.AWSProfile), cmp.Or(o.AWSRoleARN, like.AWSRoleARN)
+func (g *gatherer) login(o *platform.Options, s cluster.Sighting, isNew bool, maker mark.Login) {
+	// A profile and a role together say who the user is, so they are taken over only as a pair.
+	if isNew && o.AWSProfile+o.AWSRoleARN == "" && !g.flags.Changed("aws-profile") && !g.flags.Changed("aws-role-arn") {
+		if account := g.accountOf(maker); account != "" && account != s.Account {
+			maker = mark.Login{}
+		}
+		like := cmp.Or(maker, g.like[[2]string{s.Source.Key, s.Account}])
+		if o.AWSProfile, o.AWSRoleARN = like.AWSProfile, like.AWSRoleARN; like.AWSRoleARN != "" {
+			isNew = false
+		}
 	}
 	g.overrideLogin(g.flags, o)
 	// Unless the user names some profiles, only a new context is given one.

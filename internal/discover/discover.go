@@ -66,6 +66,8 @@ type Source struct {
 	// Workspace is set when the state was found through it.
 	Dir, Workspace string
 	Project        settings.Project
+	// Makers has, by address, the AWS login that made each EKS cluster, as far as the code tells.
+	Makers map[string]mark.Login
 
 	// Recipes and IsRemembered are as in the job.
 	Recipes      []mark.Recipe

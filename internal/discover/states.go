@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -72,6 +73,7 @@ func (s *Source) readFile(regular bool) (err error) {
 	}
 	defer f.Close()
 	s.Scan, err = scan(f, key)
+	s.findMakers()
 	return err
 }
 
@@ -183,6 +185,7 @@ func (r *Reader) readWorkspaces(ctx context.Context, j Job, dir string, byProgra
 		if err := r.fetch(ctx, &s, j, b, pool); err != nil {
 			s.fail(err)
 		}
+		s.findMakers()
 		return s
 	})
 	// A workspace is made before it is applied, and the default one often never is.
@@ -234,23 +237,25 @@ func (r *Reader) fetch(ctx context.Context, s *Source, j Job, b *backend.Backend
 	return err
 }
 
-func scanBackend(ctx context.Context, b *backend.Backend, workspace string) (cluster.Scan, error) {
+func readBackend(ctx context.Context, b *backend.Backend, workspace string, keep func(string) bool) (*tfstate.State, error) {
 	body, err := b.Read(ctx, workspace)
+	if err != nil {
+		return nil, err
+	}
+	state, err := tfstate.Read(body, keep)
+	body.Close()
+	if errors.Is(err, tfstate.ErrEmpty) || err == nil && b.Key(workspace) == "" && state.Lineage == "" {
+		return nil, b.NoState(ctx, workspace)
+	}
+	return state, err
+}
+
+func scanBackend(ctx context.Context, b *backend.Backend, workspace string) (cluster.Scan, error) {
+	state, err := readBackend(ctx, b, workspace, platform.Wants)
 	if err != nil {
 		return cluster.Scan{}, err
 	}
-	state, err := tfstate.Read(body, platform.Wants)
-	body.Close()
-	key := b.Key(workspace)
-	switch {
-	case errors.Is(err, tfstate.ErrEmpty), err == nil && key == "" && state.Lineage == "":
-		return cluster.Scan{}, b.NoState(ctx, workspace)
-	case err != nil:
-		return cluster.Scan{}, err
-	case key == "":
-		key = b.Type + ":" + state.Lineage
-	}
-	return platform.Scan(state, key), nil
+	return platform.Scan(state, cmp.Or(b.Key(workspace), b.Type+":"+state.Lineage)), nil
 }
 
 // Local returns the scan of a directory's state. It has failed unless that is in a file.

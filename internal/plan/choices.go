@@ -30,7 +30,8 @@ func (p *planner) options(c *context, s cluster.Sighting) platform.Options {
 	o := c.mark.Options()
 	general, variant := p.chosen(c)
 	general.Apply(&o)
-	p.Login(&o, s, c.isNew)
+	described := c.described()
+	p.Login(&o, s, c.isNew, p.sources[described.Source.Key].Makers[described.Address])
 	variant.Apply(&o)
 	return o.For(s.Platform)
 }

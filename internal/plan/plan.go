@@ -23,8 +23,8 @@ import (
 // Options are the user's choices for one sync.
 type Options struct {
 	// Login changes those of a context's choices that the user has made anew.
-	// isNew is set for a context that has none yet.
-	Login func(o *platform.Options, s cluster.Sighting, isNew bool)
+	// isNew is set for a context that has none yet, and maker is who made its cluster.
+	Login func(o *platform.Options, s cluster.Sighting, isNew bool, maker mark.Login)
 	// Namespace, unless nil, is set on every context that is synced.
 	Namespace *string
 	// Name is the template for new contexts, and Filter holds for every source.

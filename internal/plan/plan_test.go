@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -59,7 +60,7 @@ func sync(t *rapid.T, file string, sources []discover.Source) (string, *api.Conf
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan.Sync(config, sources, plan.Options{Login: func(*platform.Options, cluster.Sighting, bool) {}, Missing: func(string) bool { return false }})
+	plan.Sync(config, sources, plan.Options{Login: func(*platform.Options, cluster.Sighting, bool, mark.Login) {}, Missing: func(string) bool { return false }})
 	data, err := clientcmd.Write(*config)
 	if err != nil {
 		t.Fatal(err)

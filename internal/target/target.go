@@ -12,11 +12,14 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
@@ -70,10 +73,31 @@ func (f Finder) Find(name string, usesAddress bool) (t snippet.Target, doubts []
 		doubts = append(doubts, problem.New("context %q came through a pipe; %s is taken to be its cluster because the address is the same", name, t.Address).
 			Try("check that this is the directory whose state you synced"))
 	}
+	if usesAddress && t.Address != "" {
+		t.References = f.references(t)
+	}
 	if t.OwnerAddress = t.Address; m.Terraform().Rank == mark.Rank(cluster.Managed) && (t.Address == "" || strings.HasPrefix(t.Address, "data.")) {
 		t.OwnerAddress = m.Terraform().Address
 	}
 	return t, doubts, nil
+}
+
+// references finds a module's outputs for the cluster, or the attributes of a type that is not one of the clouds'.
+func (f Finder) references(t snippet.Target) snippet.References {
+	code, options, _ := discover.Code(f.dir, "") // without code there is no address
+	options.State, _ = (&discover.Reader{Pool: cloud.NewPool()}).State(context.Background(), f.dir, backend.Request{}, false)
+	for _, r := range tfeval.Open(code, options).Clusters() {
+		if r.Address != t.Address || r.Module.Parent == nil && t.ID() != "" {
+			continue
+		}
+		if references, ok := r.References(t.Cluster.Server); ok {
+			if t.Options.Admin { // those that are found are the user's
+				references.Certificate, references.Key = "", ""
+			}
+			return references
+		}
+	}
+	return snippet.References{}
 }
 
 // files returns those that hold the context's entries, with ~ for the home

@@ -47,7 +47,7 @@ type Root struct {
 
 // The limits, each far above real use. Past one, values are unknown.
 const (
-	maxSteps       = 2_000_000
+	maxSteps       = 500_000
 	maxDepth       = 2_000
 	maxInstances   = 50_000
 	maxModuleDepth = 32

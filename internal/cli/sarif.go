@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+)
+
+const formatSARIF = "sarif"
+
+// These types are as much of SARIF 2.1.0 as code scanning needs.
+
+type sarifLog struct {
+	Schema  string     `json:"$schema"`
+	Version string     `json:"version"`
+	Runs    []sarifRun `json:"runs"`
+}
+
+type sarifRun struct {
+	Tool struct {
+		Driver struct {
+			Name    string      `json:"name"`
+			Version string      `json:"version"`
+			Rules   []sarifRule `json:"rules"`
+		} `json:"driver"`
+	} `json:"tool"`
+	Results []sarifResult `json:"results"`
+}
+
+type sarifText struct {
+	Text string `json:"text"`
+}
+
+type sarifRule struct {
+	ID      string    `json:"id"`
+	Summary sarifText `json:"shortDescription"`
+}
+
+type sarifResult struct {
+	Rule      string          `json:"ruleId"`
+	Level     doctor.Severity `json:"level"`
+	Message   sarifText       `json:"message"`
+	Locations [1]struct {
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region struct {
+				Line int `json:"startLine"`
+			} `json:"region"`
+		} `json:"physicalLocation"`
+	} `json:"locations"`
+}
+
+func newSARIF(findings []doctor.Finding, version string) sarifLog {
+	run := sarifRun{Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version = "kubectl-tfctx", version
+	for _, rule := range doctor.Rules() {
+		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
+	}
+	for _, f := range findings {
+		text := f.Message
+		if f.Terraform != "" {
+			text += "\nIn Terraform: " + f.Terraform
+		}
+		result := sarifResult{Rule: f.Rule, Level: f.Severity, Message: sarifText{strings.TrimSpace(text + "\n" + f.Advice + "\n\n" + f.Fix)}}
+		// Code scanning wants paths from the top of the checkout, where it runs.
+		uri := url.URL{Scheme: "file", Path: filepath.ToSlash(tfconfig.RealPath(f.File))}
+		if path, err := filepath.Rel(tfconfig.RealPath("."), tfconfig.RealPath(f.File)); err == nil && filepath.IsLocal(path) {
+			uri = url.URL{Path: filepath.ToSlash(path)}
+		}
+		at := &result.Locations[0].Physical
+		at.Artifact.URI, at.Region.Line = uri.String(), f.Line
+		run.Results = append(run.Results, result)
+	}
+	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
+}

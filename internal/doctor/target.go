@@ -1,0 +1,131 @@
+package doctor
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+)
+
+// Kind is how much can be said of a target.
+type Kind string
+
+// The kinds.
+const (
+	Cluster      Kind = "cluster"
+	Environment  Kind = "environment"
+	AfterApply   Kind = "after-apply"
+	Unconfigured Kind = "unconfigured"
+	Unknown      Kind = "unknown"
+)
+
+// Target is where a provider's requests go.
+type Target struct {
+	cluster.Identity
+
+	Kind Kind
+	// Server is today's, if it is known and may be shown. Context is the user's that has it.
+	Server, Context string
+	// Reference is the resource that the cluster is or waits for, the part of the
+	// environment that is followed, or what is unknown. Reason goes after it.
+	Reference, Reason string
+}
+
+// fallback is where a provider with no host goes.
+const fallback = "http://localhost"
+
+// aim works out the target as the provider does: field by field, with the
+// block over the variables, and those over the kubeconfig.
+func (w *wiring) aim() {
+	server, variable := w.effective(host)
+	switch f := w.file; {
+	case !server.IsEmpty():
+		w.aimAtHost(server)
+	case f.isRead():
+		variable = w.aimThroughFile()
+	default:
+		w.Target = Target{Kind: Unconfigured, Server: fallback}
+	}
+	if variable != "" {
+		w.Target.Kind, w.Target.Reference = Environment, variable
+	}
+	w.Target.Identity, w.Target.Context = w.cluster.Identity, w.root.contextOf(w.cluster, w.file.context)
+	if u, err := url.Parse(w.Target.Server); err != nil || w.cluster.isSensitive {
+		w.Target.Server = ""
+	} else if u.Host != "" {
+		w.Target.Server = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	}
+}
+
+func (w *wiring) aimAtHost(server tfeval.Value) {
+	w.cluster = w.root.refOf(server)
+	if made := w.cluster.resource; made != nil {
+		w.Target.Reference = made.Address
+	}
+	switch {
+	case server.IsKnown():
+		w.Target.Kind, w.Target.Server = Cluster, w.url(server.Text())
+		if w.cluster.resource == nil {
+			w.cluster = w.root.at(w.Target.Server, []byte(w.given(ca).Text()))
+			w.cluster.isSensitive = server.Sensitive
+		}
+		w.cluster.servers = append(slices.Clip(w.cluster.servers), w.Target.Server)
+	case w.cluster.isMade() && w.cluster.resource.State().IsNull():
+		w.Target.Kind = AfterApply
+	case w.cluster.Name != "" && !server.Gap.Optional:
+		w.Target.Kind = Cluster
+	default:
+		w.cluster = ref{}
+		w.unknown(server)
+	}
+}
+
+func (w *wiring) unknown(v tfeval.Value) {
+	if w.Target = (Target{Kind: Unknown, Reference: v.Gap.Reference, Reason: v.Gap.Reason}); v.Gap.AfterApply {
+		w.Target = Target{Kind: AfterApply, Reference: v.Gap.Reference}
+	}
+}
+
+// url gives a host the scheme that the provider would.
+func (w *wiring) url(server string) string {
+	if strings.Contains(server, "://") {
+		return server
+	}
+	if authority, _ := w.effective(ca); authority.IsEmpty() && w.given(certificate).IsEmpty() && w.given("insecure").Text() != "true" {
+		return "http://" + server
+	}
+	return "https://" + server
+}
+
+// aimThroughFile returns the part of the environment that decides, if one does.
+func (w *wiring) aimThroughFile() string {
+	f := w.file
+	_, byContext := w.effective(configContext)
+	_, byCluster := w.effective("config_context_cluster")
+	switch {
+	case f.writer != nil && (f.cluster == nil || !f.unknown.IsKnown()):
+		w.Target = Target{Kind: AfterApply, Reference: f.writer.Address}
+		if f.writer.IsCluster() {
+			w.cluster = w.root.refTo(f.writer)
+		}
+		return ""
+	case !f.unknown.IsKnown():
+		w.unknown(f.unknown)
+		return ""
+	case f.missing != "":
+		w.Target = Target{Kind: Unconfigured, Server: fallback, Reference: f.missing, Reason: "cannot be read"}
+		return f.variable
+	case f.cluster == nil && f.isPinned:
+		w.Target = Target{Kind: Unknown, Reference: "the context " + shown(w.given(configContext)), Reason: "is not in " + f.names[0]}
+		return ""
+	case f.cluster != nil:
+		w.Target, w.cluster = Target{Kind: Cluster, Server: f.cluster.Server}, w.root.at(f.cluster.Server, f.cluster.CertificateAuthorityData)
+	}
+	if !f.isPinned && f.writer == nil {
+		return cmp.Or(byCluster, byContext, "the current context of "+f.names[0])
+	}
+	return cmp.Or(byCluster, f.variable)
+}
