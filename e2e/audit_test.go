@@ -13,8 +13,11 @@ import (
 )
 
 // auditPolicy logs each request before it is served, so that the log is whole when a client has its answer.
-const auditPolicy = `{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [ResponseComplete, ResponseStarted],
-  rules: [{level: None, users: [system:apiserver, test]}, {level: Metadata}]}`
+const auditPolicy = `apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [ResponseComplete]
+rules: [{level: None, users: ["system:apiserver", test]}, {level: Metadata}]
+`
 
 type auditEvent struct{ Verb, RequestURI string }
 

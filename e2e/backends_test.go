@@ -77,7 +77,7 @@ func TestOtherBackends(t *testing.T) {
 		"http":    `backend "http" { address = "https://gitlab.example/state/prod" }`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			cloud := &fixture.Cloud{PageSize: 1}
+			cloud := &fixture.Cloud{PageSize: 100}
 			u := newUser(t).before(cloud).with("GOOGLE_OAUTH_ACCESS_TOKEN=google-token", "ARM_ACCESS_KEY="+fixture.Base64(fixture.StorageKey))
 			workspaces := []string{"dev", "qa"}
 			if name == "http" {

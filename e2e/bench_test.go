@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"net"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -180,4 +183,40 @@ func BenchmarkDoctor(b *testing.B) {
 		r.run("500", u.in("500"), "in 500 roots", ours, "doctor", "--recursive")
 	}
 	r.report("validate/doctor", "500/50")
+}
+
+func BenchmarkStatus(b *testing.B) {
+	_, beta := servers()
+	u := newUser(b).withContexts().in("stack")
+	var instances []string
+	for i := range 1000 {
+		var made struct{ Metadata json.RawMessage }
+		reply := got(beta.client.Post(beta.url()+configMaps, "application/json", strings.NewReader(fmt.Sprintf(`{"metadata": {"name": "many-%d"}}`, i))))
+		must(errors.Join(json.NewDecoder(reply.Body).Decode(&made), reply.Body.Close()))
+		instances = append(instances, fmt.Sprintf(`{"index_key": %d, "attributes": {"metadata": [%s]}}`, i, made.Metadata))
+	}
+	u.write("main.tf", followingProviders+`resource "kubernetes_config_map_v1" "many" { count = 1000 }`)
+	u.write("terraform.tfstate", `{"version": 4, "lineage": "a", "resources": [{"mode": "managed", "type": "kubernetes_config_map_v1", "name": "many", "instances": [`+
+		strings.Join(instances, ",")+`]}]}`)
+	r := newRace(b)
+	for range 20 {
+		r.run("get", u, "many-999", "kubectl", "get", "configmaps")
+		r.run("status", u, "1000 present", ours, "status")
+	}
+	r.report("status/get")
+}
+
+func BenchmarkDeadFleet(b *testing.B) {
+	silent := got(net.Listen("tcp", "127.0.0.1:0"))
+	defer func() { must(silent.Close()) }()
+	u, r := newUser(b), newRace(b)
+	var clusters []fixture.Cluster
+	for i := range 50 {
+		clusters = append(clusters, fixture.Cluster(fmt.Sprintf("eks:dead-%d,server=https://%s", i, silent.Addr())))
+	}
+	u.write("state", string(fixture.State("a", 1, clusters...)))
+	u.run("kubectl tfctx sync state && ln -s /bin/sh bin/sh")
+	r.run("status", u, "exit 3", "sh", "-c", "kubectl-tfctx status --all --no-cloud --timeout 2s; echo exit $?")
+	r.times["timeout"] = []time.Duration{2 * time.Second}
+	r.report("status/timeout")
 }

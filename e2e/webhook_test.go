@@ -25,9 +25,13 @@ func (s *apiServer) reviewToken(w http.ResponseWriter, r *http.Request) {
 	if keyID, ok := s.verifyEKSToken(review.Spec.Token); ok {
 		name = "aws-" + keyID
 	}
+	group := "system:masters"
+	if review.Spec.Token == "guest-token" {
+		name, group = "guest", "guests"
+	}
 	s.users.Store(name, true)
 	fmt.Fprintf(w, `{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenReview",
-		"status": {"authenticated": %t, "user": {"username": %q, "groups": ["system:masters"]}}}`, name != "", name)
+		"status": {"authenticated": %t, "user": {"username": %q, "groups": [%q]}}}`, name != "", name, group)
 }
 
 // wantOnlyUser checks who has logged in by token since s.users was cleared.

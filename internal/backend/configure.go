@@ -82,7 +82,7 @@ func (w workdir) block() settings {
 func (s settings) setBody(prefix string, body hcl.Body, from origin) {
 	attributes, _ := body.JustAttributes() // it complains of nested blocks, and returns the rest
 	for name, attribute := range attributes {
-		if value, diagnostics := attribute.Expr.Value(nil); !diagnostics.HasErrors() {
+		if value, ok := tfconfig.Constant(attribute.Expr); ok {
 			s.set(prefix+name, value, from)
 		} else {
 			s.pending[prefix+name] = true

@@ -31,11 +31,12 @@ func (l *Logins) OpenByProgram(dir string, r Request) (*Backend, error) {
 		return nil, problem.New("--cli reads the state that init chose, and cannot follow --backend-config").Run("%s", w.command("init -backend-config=..."))
 	}
 	p := program{workdir: w, name: w.program(), direct: func(string) string { return "" }}
-	// A state keeps its key, whoever fetches it.
+	b := &Backend{Type: cmp.Or(record.kind, w.block().kind), apply: w.command("apply")}
+	// A state is the same source, whoever fetches it.
 	if direct, err := l.Open(dir, r); err == nil {
-		p.direct = direct.Key
+		p.direct, b.Profile, b.Trusted, b.Settings = direct.Key, direct.Profile, direct.Trusted, direct.Settings
 	}
-	b := &Backend{Type: cmp.Or(record.kind, w.block().kind), store: p, apply: w.command("apply")}
+	b.store = p
 	b.Selected, err = w.workspace(r)
 	return b, err
 }

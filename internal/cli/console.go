@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"runtime"
@@ -42,8 +43,7 @@ signed in to, and open it if there is a browser.`,
 				return err
 			}
 			if c.Account != "" {
-				kind := map[cluster.Platform]string{cluster.EKS: "AWS account", cluster.AKS: "Azure subscription", cluster.GKE: "Google project"}
-				a.statusf("sign in to the %s %s", kind[c.Platform], c.Account)
+				a.statusf("%s", signIn(c.Platform, c.Account))
 			}
 			if !onlyPrint {
 				a.browse(c.Console)
@@ -54,6 +54,11 @@ signed in to, and open it if there is a browser.`,
 	cmd.Flags().BoolVar(&onlyPrint, "print", false, "do not open a browser")
 	outputFlag(cmd, &format)
 	return cmd
+}
+
+func signIn(p cluster.Platform, account string) string {
+	kind := map[cluster.Platform]string{cluster.EKS: "AWS account", cluster.AKS: "Azure subscription", cluster.GKE: "Google project"}
+	return "sign in to the " + kind[p] + " " + cmp.Or(account, "that has it")
 }
 
 // browse opens a link if it can. The link has been printed in any case.

@@ -35,10 +35,12 @@ type gatherer struct {
 	profiles func() aws.Profiles
 	// like has, under --all, the login that a new context of a source and account takes over.
 	like map[[2]string]mark.Login
+	// inferred has, by cluster ID, the logins that were taken from code.
+	inferred map[string]mark.Login
 }
 
 func newGatherer(f *syncFlags, flags *pflag.FlagSet, store kubeconfig.Store) *gatherer {
-	g := &gatherer{syncFlags: f, flags: flags, pool: cloud.NewPool(), profiles: sync.OnceValue(aws.ReadProfiles), like: map[[2]string]mark.Login{}}
+	g := &gatherer{syncFlags: f, flags: flags, pool: cloud.NewPool(), profiles: sync.OnceValue(aws.ReadProfiles), like: map[[2]string]mark.Login{}, inferred: map[string]mark.Login{}}
 	g.marks = sync.OnceValues(func() ([]mark.Marked, error) {
 		config, err := store.Load()
 		if err != nil {
@@ -187,6 +189,7 @@ func (g *gatherer) login(o *platform.Options, s cluster.Sighting, isNew bool, ma
 		if account := g.accountOf(maker); account != "" && account != s.Account {
 			maker = mark.Login{}
 		}
+		g.inferred[s.ID()] = maker
 		like := cmp.Or(maker, g.like[[2]string{s.Source.Key, s.Account}])
 		if o.AWSProfile, o.AWSRoleARN = like.AWSProfile, like.AWSRoleARN; like.AWSRoleARN != "" {
 			isNew = false

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -140,4 +141,18 @@ func (r *report) summary(p places) string {
 		line += " (dry run: nothing was written)"
 	}
 	return line
+}
+
+// noteInferred names the logins that new contexts have from the code, since they will stick.
+func (a *app) noteInferred(changes []plan.Change, inferred map[string]mark.Login) {
+	contexts := map[string][]string{}
+	for _, c := range changes {
+		if l := inferred[c.ID]; c.Action == plan.Added && l != (mark.Login{}) {
+			who := strings.Join(strings.Fields(l.AWSProfile+" "+l.AWSRoleARN), " and ")
+			contexts[who] = append(contexts[who], c.Context)
+		}
+	}
+	for _, who := range slices.Sorted(maps.Keys(contexts)) {
+		a.statusf("%s: the login is the aws provider's, %s; --aws-profile and --aws-role-arn change it", problem.All(contexts[who]), who)
+	}
 }

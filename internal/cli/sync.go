@@ -188,6 +188,7 @@ func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err 
 	if err := a.printReport(r, f.output); err != nil {
 		return err
 	}
+	a.noteInferred(r.changes, g.inferred)
 	if useErr != nil || r.needsAttention() {
 		return exit(exitAttention)
 	}

@@ -60,6 +60,7 @@ func (s *Source) findMakers() {
 	if err != nil {
 		return
 	}
+	options.Wary = true
 	made := map[string]*tfeval.Resource{}
 	for _, r := range tfeval.Open(code, options).Clusters() {
 		made[r.Address] = r

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -47,8 +46,13 @@ func copyBlock(b *tfconfig.Block) *code {
 // copyArgument opens the objects that stand for blocks, in helm 3 and in JSON.
 func copyArgument(name string, source []byte, at hcl.Range) *code {
 	c := &code{name: name, at: at}
-	expr, _ := hclsyntax.ParseExpression(append(slices.Clip(source), '\n'), "", hcl.InitialPos)
-	if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok && (name == kubernetes || name == exec) {
+	source = append(slices.Clip(source), '\n') // which a heredoc needs
+	expr, _ := hclsyntax.ParseExpression(source, "", hcl.InitialPos)
+	block := expr
+	if items := tfconfig.Items(expr); len(items) == 1 { // as JSON may have it
+		block = items[0]
+	}
+	if object, ok := block.(*hclsyntax.ObjectConsExpr); ok && (name == kubernetes || name == exec) {
 		c.isObject = true
 		for _, item := range object.Items {
 			where := at
@@ -57,42 +61,17 @@ func copyArgument(name string, source []byte, at hcl.Range) *code {
 		}
 		return c
 	}
-	c.value = withoutSecrets(name, source)
+	c.value = strings.TrimSpace(withoutSecrets(name, source, expr))
 	return c
 }
 
-// withoutSecrets replaces the literal strings that may be secret: those after a
-// name that says so, and those with a password or a query in them.
-func withoutSecrets(name string, source []byte) string {
-	suspect := regexp.MustCompile(`(?i)secret|pass|(^|[-_])token|_key$|_key_id$|credential|client_cert`)
-	inURL := regexp.MustCompile(`://[^/]*@|://.*\?|(?i)(secret|pass\w*|token)=`)
-	tokens, _ := hclsyntax.LexExpression(source, "", hcl.InitialPos)
-	var out strings.Builder
-	copied, previous := 0, ""
-	for i, t := range tokens {
-		if t.Type != hclsyntax.TokenQuotedLit && t.Type != hclsyntax.TokenStringLit && t.Type != hclsyntax.TokenIdent && t.Type != hclsyntax.TokenComment {
-			continue
-		}
-		isKey := i > 1 && tokens[i-2].Type == hclsyntax.TokenOBrack && suspect.MatchString(name) || strings.HasPrefix(string(t.Bytes), "-")
-		if t.Type == hclsyntax.TokenComment {
-			out.Write(source[copied:t.Range.Start.Byte])
-			out.WriteString(strings.Repeat("\n", strings.Count(string(t.Bytes), "\n")))
-			copied = t.Range.End.Byte
-			continue
-		}
-		if t.Type != hclsyntax.TokenIdent && (inURL.Match(t.Bytes) || suspect.MatchString(name) && (!isKey || len(t.Bytes) > 30) || !isKey && previous != "get-token" && suspect.MatchString(previous)) {
-			out.Write(source[copied:t.Range.Start.Byte])
-			out.WriteString("(as it is)" + strings.Repeat("\n", strings.Count(string(t.Bytes), "\n")))
-			copied = t.Range.End.Byte
-		}
-		previous = string(t.Bytes)
-	}
-	return out.String() + string(source[min(copied, len(source)):])
-}
-
+// find returns a part or, of a dynamic block, its content.
 func (c *code) find(name string) *code {
 	if c != nil {
 		if i := slices.IndexFunc(c.body, func(part *code) bool { return part.name == name }); i >= 0 {
+			if content := c.body[i].find("content"); content != nil && c.body[i].isDynamic() {
+				return content
+			}
 			return c.body[i]
 		}
 	}
@@ -101,8 +80,10 @@ func (c *code) find(name string) *code {
 
 // isPlain reports whether c's parts are written out, and so can be changed.
 func (c *code) isPlain() bool {
-	return c != nil && c.value == "" && !strings.HasPrefix(c.head, "dynamic")
+	return c != nil && c.value == "" && !c.isDynamic()
 }
+
+func (c *code) isDynamic() bool { return strings.HasPrefix(c.head, "dynamic") }
 
 func (c *code) set(name, value string) {
 	if old := c.find(name); old != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // Severity is how sure a finding is to do harm.
@@ -85,7 +86,8 @@ func Rules() []Rule {
 
 // Root is one that has been evaluated.
 type Root struct {
-	Dir       string
+	// State is nil if there is none.
+	State     *tfstate.State
 	Providers []Provider
 	// Unseen has the modules that are not installed, and of which nothing is known.
 	Unseen []string
@@ -110,7 +112,7 @@ type Provider struct {
 
 // Open evaluates the code in dir. If that has a fault, nothing can be said of its providers.
 func Open(dir string, o tfeval.Options, contexts Contexts) *Root {
-	r := &Root{Dir: dir, eval: tfeval.Open(dir, o)}
+	r := &Root{State: o.State, eval: tfeval.Open(dir, o)}
 	users := map[*tfeval.Provider][]*tfeval.Resource{}
 	var providers []*tfeval.Provider
 	for m := range r.eval.Modules() {
@@ -149,7 +151,7 @@ func usesCluster(m *tfeval.Module, b *tfconfig.Block) bool {
 
 // Findings runs the rules.
 func (r *Root) Findings() []Finding {
-	all := r.faults()
+	all := r.syntax()
 	for _, w := range r.wirings {
 		for _, rule := range Rules()[1:] {
 			for _, f := range rule.check(w) {
@@ -173,7 +175,7 @@ func (r *Root) Findings() []Finding {
 	return all
 }
 
-func (r *Root) faults() (all []Finding) {
+func (r *Root) syntax() (all []Finding) {
 	for _, err := range r.eval.Errs {
 		fault, _ := errors.AsType[tfconfig.SyntaxError](err)
 		all = append(all, Finding{
@@ -183,6 +185,9 @@ func (r *Root) faults() (all []Finding) {
 	}
 	return all
 }
+
+// Faults returns those that kept the root from being evaluated.
+func (r *Root) Faults() []error { return r.eval.Errs }
 
 // IsPartial reports whether the root is too large to have been evaluated in full.
 func (r *Root) IsPartial() bool { return r.eval.Exhausted() }

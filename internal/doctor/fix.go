@@ -54,6 +54,9 @@ func (w *wiring) edit(change func(settings *code) bool) string {
 
 // rewire returns the provider's block with all its settings for a cluster, or from variables.
 func (w *wiring) rewire(c ref) string {
+	if w.Block.Has("for_each") {
+		return "" // no one block is right for all its instances
+	}
 	if w.Module.Parent != nil {
 		c.resource = nil // the references are the root's
 	}
@@ -73,7 +76,7 @@ func (w *wiring) rewire(c ref) string {
 // blocks returns new ones for a cluster. They read its resource or a module's
 // outputs; failing that its literal host; failing that variables.
 func (r *Root) blocks(c ref, alias string, types ...string) string {
-	t := r.snippetTarget(c)
+	t, sources := r.snippetTarget(c, r.eval.Module)
 	o := snippet.Options{Style: snippet.Variables, Alias: alias, Helm2: r.versions.Below(helm, 3), Required: snippet.HasKubectl}
 	for _, name := range types {
 		o.Providers = append(o.Providers, snippet.Provider(name))
@@ -92,7 +95,7 @@ func (r *Root) blocks(c ref, alias string, types ...string) string {
 		o.Style = snippet.Variables
 		text, _ = snippet.Blocks([]snippet.Target{t}, o) // which can serve any target of ours
 	}
-	paragraphs := slices.DeleteFunc(strings.SplitAfter(string(text), "\n\n"), func(paragraph string) bool {
+	paragraphs := slices.DeleteFunc(strings.SplitAfter(string(hclwrite.Format([]byte(sources.Replace(string(text))))), "\n\n"), func(paragraph string) bool {
 		name, isVariable := strings.CutPrefix(paragraph, `variable "`)
 		name, _, _ = strings.Cut(name, `"`)
 		return isVariable && r.eval.Code.Declares("var."+name)
@@ -102,29 +105,40 @@ func (r *Root) blocks(c ref, alias string, types ...string) string {
 
 const unknownName = "unknown"
 
-// snippetTarget makes up the context that sync would write for a cluster.
-func (r *Root) snippetTarget(c ref) snippet.Target {
+// snippetTarget makes up the context that sync would write for a cluster. Its
+// login has stand-ins, which the replacer turns into the aws provider's own
+// expressions, so that the code does not keep today's values of its variables.
+func (r *Root) snippetTarget(c ref, in *tfeval.Module) (snippet.Target, *strings.Replacer) {
 	t := snippet.Target{
 		Cluster: &api.Cluster{Server: "https://unknown", CertificateAuthorityData: []byte(unknownName)}, User: &api.AuthInfo{Token: unknownName}, Identity: c.Identity,
 	}
-	const anyRegion = "us-east-1"
+	const anyRegion = "zz-any-1"
 	s := cluster.Sighting{Identity: c.Identity, Access: cluster.Access{Entra: c.isEntra}}
 	s.Name, s.Region = cmp.Or(s.Name, unknownName), cmp.Or(s.Region, anyRegion)
 	var o platform.Options
-	if c.resource != nil {
-		profile, role := c.resource.Provider().AWSLogin()
-		if !profile.Sensitive && !role.Sensitive {
-			o = platform.Options{AWSProfile: profile.Text(), AWSRoleARN: role.Text()}
+	var pairs []string
+	if c.resource != nil && c.Platform == cluster.EKS && c.resource.Provider() != nil {
+		aws := c.resource.Provider()
+		profile, role := aws.AWSLogin()
+		standIn := func(into *string, word string, v tfeval.Value, path ...string) {
+			if v.IsSet() && (v.IsKnown() || aws.Module == in) {
+				*into, pairs = word, append(pairs, quote(word), sourceIn(in, aws, v, path...))
+			}
+		}
+		standIn(&o.AWSProfile, "any-profile", profile, "profile")
+		standIn(&o.AWSRoleARN, "arn:aws:iam::000000000000:role/any", role, "assume_role", "role_arn")
+		if !c.resource.Block.Has("region") {
+			standIn(&s.Region, "zz-own-1", aws.Config.Get("region"), "region")
 		}
 	}
 	if user, err := platform.Login(s, o); err == nil {
-		if t.User, t.Name = user, s.Name; c.Platform == cluster.EKS && c.Region == "" {
+		if t.User, t.Name = user, s.Name; c.Platform == cluster.EKS && s.Region == anyRegion {
 			user.Exec.Args = user.Exec.Args[2:]
 		}
 	} else if c.Platform == cluster.AKS || c.resource != nil && c.resource.Shape().Certificate != "" {
 		t.User = &api.AuthInfo{ClientCertificateData: []byte(unknownName)}
 	}
-	return t
+	return t, strings.NewReplacer(pairs...)
 }
 
 // passing returns a module's call with more in its providers map, which is by type.

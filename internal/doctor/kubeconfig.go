@@ -56,6 +56,13 @@ func (w *wiring) readKubeconfig() (f kubeconfigFile) {
 			f.unknown = v
 		}
 	}
+	// Unless told otherwise, these put their context in the default file.
+	for _, made := range w.root.made {
+		prefix := map[string]string{"kind_cluster": "kind-", "k3d_cluster": "k3d-"}[made.Type()]
+		if prefix != "" && f.isRead() && context.Text() == prefix+made.Config.Get("name").Text() {
+			f.writer = made
+		}
+	}
 	f.isPinned = !w.given(configContext).IsEmpty() || !w.given(clusterName).IsEmpty()
 	f.context = cmp.Or(context.Text(), f.config.CurrentContext)
 	entry := cmp.Or(f.config.Contexts[f.context], &api.Context{})
@@ -104,13 +111,3 @@ func (r *Root) writerOf(path tfeval.Value) *tfeval.Resource {
 	}
 	return nil
 }
-
-// shown returns a value for a message.
-func shown(v tfeval.Value) string {
-	if v.Sensitive {
-		return hidden
-	}
-	return cmp.Or(v.Text(), v.Gap.Reference)
-}
-
-const hidden = "(sensitive)"

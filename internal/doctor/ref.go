@@ -25,8 +25,12 @@ type ref struct {
 	ca       []byte
 	// address is set if it is from state, and context if it is from the kubeconfig.
 	address, context string
+	// profile is the AWS profile that it is reached with.
+	profile string
 	// isOurs is set for a context that sync keeps up to date.
 	isOurs, isEntra, isSensitive bool
+	// isVague is set when the code places it by something that is not known.
+	isVague bool
 }
 
 // Contexts are the user's.
@@ -41,7 +45,7 @@ func NewContexts(config *api.Config) Contexts {
 			continue
 		}
 		login := platform.Identify(config, name)
-		c := ref{Identity: login.Identity, servers: []string{server.Server}, ca: server.CertificateAuthorityData, context: name, isEntra: login.Access.Entra}
+		c := ref{Identity: login.Identity, servers: []string{server.Server}, ca: server.CertificateAuthorityData, context: name, isEntra: login.Access.Entra, profile: login.Options.AWSProfile}
 		if m, status := mark.Read(config.Contexts[name].Extensions); status == mark.Ours && m.Variant == "" {
 			c.Identity, c.isOurs = m.Identity(), !m.Stale()
 			ours = append(ours, c)
@@ -141,20 +145,53 @@ func (r *Root) refTo(resource *tfeval.Resource) ref {
 		resource = origins[i].Resource
 	}
 	c := ref{Identity: cluster.Identity{Platform: resource.Shape().Platform}, isEntra: resource.Block.Has("azure_active_directory_role_based_access_control")}
-	if name := resource.Config.Get("name"); !name.Sensitive {
+	if name := resource.Config.Get("name"); !isSecret(name) {
 		c.Name = name.Text()
 	}
 	if resource.Type() == eksToken {
 		c.Platform = cluster.EKS
 	}
-	if p := resource.Provider(); p != nil && c.Platform == cluster.EKS {
-		c.Region = cmp.Or(resource.Config.Get("region").Text(), p.Config.Get("region").Text())
-	}
+	c.place(resource)
 	if i := slices.IndexFunc(r.known, func(k ref) bool { return k.address == resource.Address }); i >= 0 && !resource.State().IsNull() {
 		c = r.known[i]
 	}
 	c.resource = resource
 	return c
+}
+
+// place notes what the code says of where a resource's cluster is. A part that
+// is given and not known matches nothing.
+func (c *ref) place(resource *tfeval.Resource) {
+	var provider tfeval.Value
+	p := resource.Provider()
+	if p != nil {
+		provider = p.Config
+	}
+	first := func(values ...tfeval.Value) string {
+		for _, v := range values {
+			if !v.IsKnown() || isSecret(v) {
+				c.isVague = true
+				return ""
+			} else if !v.IsEmpty() {
+				return v.Text()
+			}
+		}
+		return ""
+	}
+	switch config := resource.Config; c.Platform {
+	case cluster.EKS:
+		profile, role := p.AWSLogin()
+		c.Region, c.profile = first(config.Get("region"), provider.Get("region")), first(profile)
+		if arn := strings.Split(first(role), ":"); len(arn) > 4 {
+			c.Account = arn[4]
+		} else if allowed := provider.Get("allowed_account_ids").Items(); len(allowed) == 1 {
+			c.Account = first(allowed[0])
+		}
+	case cluster.AKS:
+		c.Group, c.Account = first(config.Get("resource_group_name")), first(provider.Get("subscription_id"))
+	case cluster.GKE:
+		c.Region, c.Account = first(config.Get("location")), first(config.Get("project"), provider.Get("project"))
+	}
 }
 
 // at describes the cluster at a server. Its CA, if that is known, chooses among those that have had the address.
@@ -179,7 +216,7 @@ func (r *Root) contextOf(c ref, preferred string) (context string) {
 		case k.context == "":
 		case k.is(c) && (context == "" || k.context == preferred):
 			context = k.context
-		case len(c.servers) == 0 && !c.isMade() && c.isNamed(k):
+		case len(c.servers) == 0 && !c.isMade() && !c.isVague && c.isNamed(k):
 			namesakes = append(namesakes, k)
 		}
 	}
@@ -189,9 +226,11 @@ func (r *Root) contextOf(c ref, preferred string) (context string) {
 	return context
 }
 
-// isNamed reports whether k has c's name, and its region if that is known.
+// isNamed reports whether k has c's name, and nothing that is known of the two disagrees.
 func (c ref) isNamed(k ref) bool {
-	return c.Name != "" && c.Platform == k.Platform && c.Name == k.Name && (c.Region == "" || c.Region == k.Region)
+	agree := func(a, b string) bool { return a == "" || b == "" || strings.EqualFold(a, b) }
+	return c.Name != "" && c.Platform == k.Platform && c.Name == k.Name && agree(c.Region, k.Region) && agree(c.Group, k.Group) &&
+		agree(c.Account, k.Account) && (c.Account != "" || agree(c.profile, k.profile))
 }
 
 // loginRef returns the cluster that the credentials are for.

@@ -18,7 +18,13 @@ func caEncoding(w *wiring) []Finding {
 		Message: fmt.Sprintf("The CA of %s is in base64, and the provider takes PEM.", w.Address),
 		Advice:  "Decode it.",
 		Fix: w.edit(func(settings *code) bool {
+			if settings.find(ca) == nil {
+				return false
+			}
 			source := settings.find(ca).value
+			if strings.HasPrefix(source, "<<") {
+				source += "\n"
+			}
 			for range excess {
 				if inner, ok := strings.CutPrefix(source, "base64encode("); ok && strings.HasSuffix(inner, ")") {
 					source = strings.TrimSuffix(inner, ")")
@@ -49,7 +55,7 @@ func excessEncodings(v tfeval.Value) int {
 	if !o.Shape().IsPEM {
 		n++
 	}
-	if !v.Is(o.Resource, o.Shape().CA, o.Via) || strings.Count(o.Via, "base64") != len(strings.Fields(o.Via)) {
+	if !v.Is(o.Resource, o.Shape().CA, o.Via) && !v.Is(o.Resource, strings.Replace(o.Shape().CA, "kube_config", "kube_admin_config", 1), o.Via) || strings.Count(o.Via, "base64") != len(strings.Fields(o.Via)) {
 		return 0
 	}
 	return max(n, 0)

@@ -29,10 +29,10 @@ func identityMismatch(w *wiring) []Finding {
 	var lacks, flags []string
 	// A profile may assume the role by itself.
 	if profile.IsSet() && login.Options.AWSProfile == "" && env.Get("AWS_ACCESS_KEY_ID").IsNull() && (profile.Text() == "" || profile.Text() != os.Getenv("AWS_PROFILE")) && profile.Text() != "default" {
-		lacks, flags = append(lacks, "profile"), append(flags, `"--profile"`, w.source(aws, profile, "profile"))
+		lacks, flags = append(lacks, "profile"), append(flags, `"--profile"`, sourceIn(w.Module, aws, profile, "profile"))
 	}
 	if role.IsSet() && login.Options.AWSRoleARN == "" && (login.Options.AWSProfile == "" || login.Options.AWSProfile == profile.Text()) {
-		lacks, flags = append(lacks, "role"), append(flags, `"--role-arn"`, w.source(aws, role, "assume_role", "role_arn"))
+		lacks, flags = append(lacks, "role"), append(flags, `"--role-arn"`, sourceIn(w.Module, aws, role, "assume_role", "role_arn"))
 	}
 	if len(lacks) == 0 {
 		return nil
@@ -43,7 +43,7 @@ func identityMismatch(w *wiring) []Finding {
 		Advice:  "Give the login the same.",
 		Fix: w.edit(func(settings *code) bool {
 			block := settings.find(exec)
-			if !block.isPlain() {
+			if !block.isPlain() || block.find("args") == nil {
 				return false
 			}
 			block.set("args", extend(block.find("args").value, strings.Join(flags, ", ")))
@@ -62,13 +62,13 @@ func hasUnknownFlag(args []tfeval.Value) bool {
 	return false
 }
 
-// source returns how w's module can write a setting of another provider.
-func (w *wiring) source(p *tfeval.Provider, v tfeval.Value, path ...string) string {
+// sourceIn returns how a module can write a setting of a provider.
+func sourceIn(m *tfeval.Module, p *tfeval.Provider, v tfeval.Value, path ...string) string {
 	block := p.Block
 	for _, name := range path[:len(path)-1] {
 		block = slices.Concat([]*tfconfig.Block{{}}, block.Nested(name))[len(block.Nested(name))]
 	}
-	if argument := block.Arguments[path[len(path)-1]]; p.Module == w.Module && argument.Expr != nil {
+	if argument := block.Arguments[path[len(path)-1]]; p.Module == m && argument.Expr != nil && !p.Block.Has("for_each") && block.Type != "dynamic" {
 		return string(argument.Source)
 	}
 	return quote(shown(v))

@@ -57,10 +57,10 @@ func missingKubeconfig(w *wiring) []Finding {
 			Message: fmt.Sprintf("%s has no context %q.", f.names[0], shown(context)),
 			Advice:  "Write it with sync, or do without a kubeconfig.",
 		}
-		near := problem.Nearest(context.Text(), slices.Sorted(maps.Keys(f.config.Contexts)))
-		if finding.Fix = w.rewire(w.root.likeliestHere(w)); len(near) > 0 {
-			finding.Advice, finding.Fix = "Write it with sync, or name the one that you mean.", w.edit(func(settings *code) bool { return w.pin(settings, near[0]) })
+		if near := problem.Nearest(context.Text(), slices.Sorted(maps.Keys(f.config.Contexts))); len(near) > 0 {
+			finding.Message += " It has " + problem.All(near) + "."
 		}
+		finding.Fix = w.rewire(w.root.likeliestHere(w))
 		return []Finding{finding}
 	default:
 		return nil

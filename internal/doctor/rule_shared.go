@@ -13,12 +13,13 @@ func sharedProvider(w *wiring) []Finding {
 	var modules []*tfeval.Module
 	var clusters []ref
 	var names []string
-	chosen := true
+	chosen, writesAuth := true, false
 	for _, user := range w.Users {
 		m, made := w.root.maker(user)
 		if m == nil || !user.IsManaged() || !user.Certain {
 			continue
 		}
+		writesAuth = writesAuth || user.Block.Labels[1] == "aws_auth" || user.Config.Get("metadata").Get("name").Text() == "aws-auth"
 		chosen = chosen && (m.IsPassed(w.Type) || user.Block.Has("provider"))
 		if c := w.root.refTo(made); !slices.ContainsFunc(clusters, c.is) {
 			modules, clusters, names = append(modules, m), append(clusters, c), append(names, m.Address)
@@ -32,8 +33,9 @@ func sharedProvider(w *wiring) []Finding {
 		Message: fmt.Sprintf("%s each make a cluster, and all write through %s, which reaches only one.", problem.All(names), w.Address),
 		Advice:  "Give each call a provider for its own cluster.",
 	}
-	if chosen && !slices.ContainsFunc(clusters, w.cluster.is) {
-		f.Severity, f.Message = Note, f.Message+" It is passed on purpose, so it may be a hub that they register with."
+	isThird := w.Target.Kind != Environment && !slices.ContainsFunc(clusters, func(c ref) bool { return !c.differs(w.cluster) })
+	if isThird && !writesAuth || chosen && !slices.ContainsFunc(clusters, w.cluster.is) {
+		f.Severity, f.Message = Note, f.Message+" That is none of theirs, and may be a hub that they register with."
 	}
 	var fixes []string
 	for i, m := range modules {

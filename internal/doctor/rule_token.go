@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
@@ -15,7 +16,7 @@ func expiringToken(w *wiring) []Finding {
 		switch o.Type() {
 		case eksToken:
 			c, life = w.root.refTo(o.Resource), "15 minutes"
-		case "google_client_config", "google_service_account_access_token":
+		case "google_client_config":
 		default:
 			continue
 		}
@@ -23,32 +24,36 @@ func expiringToken(w *wiring) []Finding {
 			Severity: Warning, at: w.place(token), Terraform: "Unauthorized",
 			Message: fmt.Sprintf("The token of %s lasts %s, so a long apply or a saved plan fails half way.", o.Address, life),
 			Advice:  "Log in with a command, which renews it. The runner needs that program, or kubectl-tfctx for hcl --auth builtin.",
-			Fix: w.edit(func(settings *code) bool {
-				login := w.execFor(c, o.Resource)
-				if login == nil {
-					return false
-				}
-				login.restyle(settings.isObject)
-				settings.remove(token, exec)
-				settings.body = append(settings.body, login)
-				return true
-			}),
+			Fix:     w.edit(func(settings *code) bool { return w.replaceToken(settings, c, o.Resource) }),
 		}}
 	}
 	return nil
 }
 
+func (w *wiring) replaceToken(settings *code, c ref, source *tfeval.Resource) bool {
+	login := w.execFor(c, source)
+	if login == nil {
+		return false
+	}
+	login.restyle(settings.isObject)
+	settings.remove(token, exec)
+	settings.body = append(settings.body, login)
+	return true
+}
+
 // execFor returns the exec block that takes the place of a token's data source.
 func (w *wiring) execFor(c ref, source *tfeval.Resource) *code {
-	t := w.root.snippetTarget(c)
+	t, sources := w.root.snippetTarget(c, w.Module)
 	t.References.Host = `""`
-	if name := source.Block.Arguments["name"]; source.Module == w.Module && !source.Block.Has("count") && !source.Block.Has("for_each") {
+	name := source.Block.Arguments["name"]
+	repeats := source.Block.Has("for_each") && !w.Block.Has("for_each") || strings.Contains(string(name.Source), "count.index")
+	if source.Module == w.Module && !repeats {
 		t.References.Name = string(name.Source)
-	} else if c.Platform == cluster.EKS && c.Name == "" {
+	} else if c.Platform == cluster.EKS && (c.Name == "" || w.Block.Has("for_each")) {
 		return nil
 	}
 	text, _ := snippet.Blocks([]snippet.Target{t}, snippet.Options{Style: snippet.Resource}) // without it there is no block below
-	m, _ := tfconfig.FromText(text, "")
+	m, _ := tfconfig.FromText([]byte(sources.Replace(string(text))), "")
 	for _, block := range m.Providers {
 		return copyBlock(block).find(exec)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
@@ -21,7 +22,7 @@ func (w *wiring) symptom() string {
 // isBare reports whether the code has no word of where to go, not even one that a variable could fill.
 func (w *wiring) isBare() bool {
 	_, settings := w.code()
-	return settings.isPlain() && !w.loadsByDefault() && settings.find(host) == nil && settings.find(configPath) == nil && settings.find(configPaths) == nil
+	return settings.isPlain() && !w.Block.Has("dynamic") && !w.loadsByDefault() && settings.find(host) == nil && settings.find(configPath) == nil && settings.find(configPaths) == nil
 }
 
 func noProviderConfig(w *wiring) []Finding {
@@ -39,7 +40,7 @@ func noProviderConfig(w *wiring) []Finding {
 		Message: fmt.Sprintf("Nothing in the code configures %s, which is used by %s.", w.Address, problem.All(addresses(w.Users))),
 		Advice:  "Configure it in the root.",
 	}
-	switch expectsCaller := w.root.eval.Code.Required[w.Name].HasAliases; {
+	switch expectsCaller := w.root.isReusable(w.Name); {
 	case w.isBare() && !expectsCaller && (onlyAliased || len(clusters) > 0 && w.Target.Kind == Unconfigured):
 		f.Severity = Error
 	default:
@@ -68,6 +69,13 @@ func noProviderConfig(w *wiring) []Finding {
 		}
 	}
 	return all
+}
+
+// isReusable reports whether the root looks like a module for others to call: it
+// expects aliases; or it has no provider and no state, and a variable with no value.
+func (r *Root) isReusable(provider string) bool {
+	code := r.eval.Code
+	return code.Required[provider].HasAliases || len(code.Providers) == 0 && r.State == nil && r.eval.LacksInput() && len(tfconfig.BackendBlocks(code.Dir)) == 0
 }
 
 // likeliest returns the cluster that a resource's own module makes, or else the only one there is.

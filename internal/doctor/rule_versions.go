@@ -44,11 +44,28 @@ func helmSyntax(w *wiring) []Finding {
 	} else if !w.root.versions.IsLocked(helm) && w.root.hasUnreadModule() {
 		f.Severity, f.Message = Note, f.Message+" A module that is not installed may hold it back."
 	}
-	if f.Fix = w.rewire(w.cluster); settings.isPlain() {
-		settings.restyle(!isOld)
+	if f.Fix = w.rewire(w.cluster); settings.isPlain() && settings.name == kubernetes {
+		for _, part := range whole.body {
+			part.restyle(!isOld)
+		}
+		listRegistries(whole)
 		f.Fix = whole.String()
 	}
 	return []Finding{f}
+}
+
+// listRegistries gathers helm 2's registry blocks, once they are objects, into helm 3's one list.
+func listRegistries(whole *code) {
+	var objects []string
+	for _, part := range whole.body {
+		if part.name == "registry" && part.isObject {
+			objects = append(objects, strings.TrimSpace(strings.TrimPrefix(part.String(), "registry = ")))
+		}
+	}
+	if len(objects) > 0 {
+		whole.remove("registry")
+		whole.set("registries", "["+strings.Join(objects, ", ")+"]")
+	}
 }
 
 func (r *Root) hasUnreadModule() bool {

@@ -32,10 +32,12 @@ type Target struct {
 	// Reference is the resource that the cluster is or waits for, the part of the
 	// environment that is followed, or what is unknown. Reason goes after it.
 	Reference, Reason string
+	// IsOutdated is set when the context is that of the cluster in state, and has another server or CA.
+	IsOutdated bool
 }
 
-// fallback is where a provider with no host goes.
-const fallback = "http://localhost"
+// Fallback is where a provider with no host goes.
+const Fallback = "http://localhost"
 
 // aim works out the target as the provider does: field by field, with the
 // block over the variables, and those over the kubeconfig.
@@ -47,17 +49,37 @@ func (w *wiring) aim() {
 	case f.isRead():
 		variable = w.aimThroughFile()
 	default:
-		w.Target = Target{Kind: Unconfigured, Server: fallback}
+		w.Target = Target{Kind: Unconfigured, Server: Fallback}
 	}
 	if variable != "" {
 		w.Target.Kind, w.Target.Reference = Environment, variable
 	}
-	w.Target.Identity, w.Target.Context = w.cluster.Identity, w.root.contextOf(w.cluster, w.file.context)
+	w.root.match(&w.Target, w.cluster, w.file.context)
 	if u, err := url.Parse(w.Target.Server); err != nil || w.cluster.isSensitive {
 		w.Target.Server = ""
 	} else if u.Host != "" {
 		w.Target.Server = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 	}
+}
+
+// match fills in a target's identity and context.
+func (r *Root) match(t *Target, c ref, preferred string) {
+	t.Identity, t.Context = c.Identity, r.contextOf(c, preferred)
+	t.IsOutdated = c.address != "" && slices.ContainsFunc(r.known, func(k ref) bool {
+		return k.isOurs && k.context == t.Context && (!c.hasServer(k.servers[0]) || len(k.ca) > 0 && !sameCA(k.ca, c.ca))
+	})
+}
+
+// Made returns the clusters that the root has made.
+func (r *Root) Made() (all []Target) {
+	for _, resource := range r.made {
+		if c := r.refTo(resource); c.isMade() && c.address != "" {
+			t := Target{Kind: Cluster, Server: c.servers[0], Reference: resource.Address}
+			r.match(&t, c, "")
+			all = append(all, t)
+		}
+	}
+	return all
 }
 
 func (w *wiring) aimAtHost(server tfeval.Value) {
@@ -70,7 +92,7 @@ func (w *wiring) aimAtHost(server tfeval.Value) {
 		w.Target.Kind, w.Target.Server = Cluster, w.url(server.Text())
 		if w.cluster.resource == nil {
 			w.cluster = w.root.at(w.Target.Server, []byte(w.given(ca).Text()))
-			w.cluster.isSensitive = server.Sensitive
+			w.cluster.isSensitive = isSecret(server)
 		}
 		w.cluster.servers = append(slices.Clip(w.cluster.servers), w.Target.Server)
 	case w.cluster.isMade() && w.cluster.resource.State().IsNull():
@@ -116,7 +138,7 @@ func (w *wiring) aimThroughFile() string {
 		w.unknown(f.unknown)
 		return ""
 	case f.missing != "":
-		w.Target = Target{Kind: Unconfigured, Server: fallback, Reference: f.missing, Reason: "cannot be read"}
+		w.Target = Target{Kind: Unconfigured, Server: Fallback, Reference: f.missing, Reason: "cannot be read"}
 		return f.variable
 	case f.cluster == nil && f.isPinned:
 		w.Target = Target{Kind: Unknown, Reference: "the context " + shown(w.given(configContext)), Reason: "is not in " + f.names[0]}

@@ -3,10 +3,10 @@ package tfconfig
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // Block is one of any type. JSON is put into native syntax, except that it
@@ -20,7 +20,7 @@ type Block struct {
 	Blocks    []*Block
 }
 
-// Argument is a block's. Source is its expression as it is written.
+// Argument is a block's. Source is its expression in native syntax.
 type Argument struct {
 	Expr   hclsyntax.Expression
 	At     hcl.Range
@@ -63,7 +63,13 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 	b := &Block{Type: from.Type, Labels: from.Labels, At: from.DefRange, Arguments: map[string]Argument{}}
 	attributes, _ := from.Body.JustAttributes() // it complains of nested blocks, and returns the rest
 	for name, attribute := range attributes {
-		b.Arguments[name] = Argument{native(attribute.Expr), attribute.Range, attribute.Expr.Range().SliceBytes(text)}
+		argument := Argument{At: attribute.Range, Source: attribute.Expr.Range().SliceBytes(text)}
+		var isNative bool
+		if argument.Expr, isNative = attribute.Expr.(hclsyntax.Expression); !isNative {
+			argument.Source = []byte(translate(attribute.Expr, text))
+			argument.Expr, _ = hclsyntax.ParseExpression(argument.Source, attribute.Range.Filename, attribute.Range.Start)
+		}
+		b.Arguments[name] = argument
 	}
 	if body, ok := from.Body.(*hclsyntax.Body); ok {
 		for _, nested := range body.Blocks {
@@ -73,33 +79,35 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 	return b
 }
 
-// native returns the expression that one in JSON stands for.
-func native(expr hcl.Expression) hclsyntax.Expression {
-	if already, ok := expr.(hclsyntax.Expression); ok {
-		return already
-	}
-	at := expr.Range()
+// translate writes an expression of JSON in native syntax.
+func translate(expr hcl.Expression, text []byte) string {
+	var parts []string
 	if pairs, diagnostics := hcl.ExprMap(expr); !diagnostics.HasErrors() {
-		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
 		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: native(pair.Key), ValueExpr: native(pair.Value)})
+			parts = append(parts, translate(pair.Key, text)+" = "+translate(pair.Value, text))
 		}
-		return object
+		return "{ " + strings.Join(parts, ", ") + " }"
 	}
 	if items, diagnostics := hcl.ExprList(expr); !diagnostics.HasErrors() {
-		tuple := &hclsyntax.TupleConsExpr{SrcRange: at}
 		for _, item := range items {
-			tuple.Exprs = append(tuple.Exprs, native(item))
+			parts = append(parts, translate(item, text))
 		}
-		return tuple
+		return "[" + strings.Join(parts, ", ") + "]"
 	}
-	if text := literal(expr); text != "" {
-		if template, diagnostics := hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start); !diagnostics.HasErrors() {
-			return template
+	template := []byte(literal(expr))
+	if len(template) == 0 || isTooDeep(template) {
+		return string(expr.Range().SliceBytes(text))
+	}
+	// Only what is outside the interpolations has to be escaped.
+	tokens, _ := hclsyntax.LexTemplate(template, "", hcl.InitialPos)
+	done := 0
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenStringLit {
+			escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(string(token.Bytes))
+			parts, done = append(parts, string(template[done:token.Range.Start.Byte]), escaped), token.Range.End.Byte
 		}
 	}
-	value, _ := expr.Value(nil)
-	return &hclsyntax.LiteralValueExpr{Val: value, SrcRange: at}
+	return `"` + strings.Join(parts, "") + string(template[done:]) + `"`
 }
 
 // Bare returns an expression that is not evaluated, such as a type or a
@@ -154,13 +162,4 @@ func Pairs(expr hclsyntax.Expression) []hclsyntax.ObjectConsItem {
 		return object.Items
 	}
 	return nil
-}
-
-// IsHuge reports whether v is a number such as 1e99999999, which would take minutes to write out.
-func IsHuge(v cty.Value) bool {
-	if v.Type() != cty.Number || !v.IsKnown() || v.IsNull() {
-		return false
-	}
-	exponent := v.AsBigFloat().MantExp(nil)
-	return max(exponent, -exponent) > 4096
 }

@@ -148,7 +148,7 @@ func isTooDeep(text []byte) bool {
 			depth++
 		case ')', ']', '}':
 			depth = max(depth-1, 0)
-		case '!', '?':
+		case '!', '?', '-':
 			run++
 		case '\n':
 			run = 0
@@ -187,8 +187,8 @@ func Literal(body hcl.Body, name string) string {
 }
 
 func literal(expr hcl.Expression) string {
-	value, diagnostics := expr.Value(nil)
-	if diagnostics.HasErrors() || !value.IsKnown() || value.IsNull() || value.Type() != cty.String {
+	value, ok := Constant(expr)
+	if !ok || value.IsNull() || value.Type() != cty.String {
 		return ""
 	}
 	return value.AsString()

@@ -35,3 +35,16 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// IsInCheckout reports whether a path, with its links followed, is in dir's repository or, lacking one, in dir.
+func IsInCheckout(dir, path string) bool {
+	dir = RealPath(dir)
+	top := dir
+	for filepath.Dir(top) != top && !exists(filepath.Join(top, ".git")) {
+		top = filepath.Dir(top)
+	}
+	if home, _ := os.UserHomeDir(); filepath.Dir(top) == top || top == RealPath(home) {
+		top = dir
+	}
+	return isBelow(top, RealPath(path))
+}

@@ -92,6 +92,9 @@ func (r *Resource) handles() []handle {
 	all := []handle{{top.Address, top.Outputs()}}
 	for i := 0; i < len(all) && len(all) < 1000; i++ {
 		h := all[i]
+		if h.Sensitive && i > 0 && len(h.Origins) == 0 { // its keys may be the secret
+			continue
+		}
 		for _, key := range h.Keys() {
 			all = append(all, handle{h.source + accessor(key), h.attribute(key)})
 		}

@@ -155,7 +155,7 @@ func (s scope) object(e *hclsyntax.ObjectConsExpr) Value {
 		if key.kind != scalar {
 			return undecided(key)
 		}
-		v.fields[key.Text()] = s.later(item.ValueExpr)
+		v.fields[key.Text()], v.Sensitive = s.later(item.ValueExpr), v.Sensitive || key.Sensitive
 	}
 	return v
 }
@@ -238,13 +238,14 @@ func (s scope) comprehension(e *hclsyntax.ForExpr) Value {
 		if e.KeyExpr == nil {
 			result.items = append(result.items, inner.later(e.ValExpr))
 		} else if key := inner.eval(e.KeyExpr); key.kind == scalar {
+			result.Sensitive = result.Sensitive || key.Sensitive
 			groups[key.Text()] = append(groups[key.Text()], inner.later(e.ValExpr))
 		} else {
 			return undecided(key)
 		}
 	}
 	if e.KeyExpr != nil {
-		result = Value{kind: object, fields: map[string]thunk{}}
+		result.kind, result.fields = object, map[string]thunk{}
 	}
 	for name, group := range groups {
 		if result.fields[name] = group[0]; e.Group {

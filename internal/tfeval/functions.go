@@ -106,6 +106,10 @@ func (r *Root) function(name string) (function.Function, bool) {
 		return onStrings(1, func(s []string) (cty.Value, error) { return cty.StringVal(filepath.ToSlash(r.Path(s[0]))), nil }), true
 	case "file":
 		return onStrings(1, func(s []string) (cty.Value, error) {
+			// What a checkout reads may end up in a report, so it may read only itself.
+			if !tfconfig.IsInCheckout(r.Code.Dir, r.Path(s[0])) {
+				return cty.UnknownVal(cty.String), nil
+			}
 			text, err := tfconfig.ReadText(r.Path(s[0]))
 			return cty.StringVal(string(text)), err
 		}), true
@@ -121,8 +125,9 @@ var hugeWidth = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // apply calls a function that needs all of its arguments. If it fails, that may
 // be our doing, so the result is unknown.
 func (r *Root) apply(name string, args []Value) Value {
+	text, items := 0, 1
 	for i, arg := range args {
-		args[i] = r.force(arg)
+		text, items, args[i] = text+len(arg.Text()), items+len(arg.items), r.force(arg)
 	}
 	all, known := merged(args...)
 	if all.Trace = all.via(name); !known {
@@ -131,7 +136,7 @@ func (r *Root) apply(name string, args []Value) Value {
 	all.Sensitive = all.Sensitive || name == "file"
 	unknown := blocked(name+"()", "is not evaluated").with(all.Trace)
 	f, ok := r.function(name)
-	if !ok || strings.HasPrefix(name, "format") && len(args) > 0 && hugeWidth().MatchString(args[0].Text()) {
+	if !ok || text*items > 16*maxText || strings.HasPrefix(name, "format") && len(args) > 0 && hugeWidth().MatchString(args[0].Text()) {
 		return unknown
 	}
 	converted := make([]cty.Value, len(args))
@@ -142,6 +147,9 @@ func (r *Root) apply(name string, args []Value) Value {
 		}
 		if r.steps += len(arg.Text()) / 100; parameter == nil || r.Exhausted() {
 			return unknown
+		}
+		if arg.scalar.IsNull() && !parameter.AllowNull {
+			return failure()
 		}
 		var err error
 		if converted[i], err = convert.Convert(arg.scalar, parameter.Type); err != nil {

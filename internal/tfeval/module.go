@@ -133,20 +133,24 @@ func (m *Module) call(address string, block *tfconfig.Block, i instance) *Module
 	child := m.root.newModule(nil)
 	child.Parent, child.Call, child.Address, child.Certain = m, block, m.qualify(address+i.suffix), m.Certain && i.certain
 	child.key, child.caller = strings.TrimPrefix(m.key+"."+block.Labels[0], "."), i.scope
-	dir, source := m.root.installed[child.key], block.Literal("source")
-	if tfconfig.IsLocalSource(source) {
-		dir = filepath.Join(m.Code.Dir, source)
-	}
-	switch {
-	case strings.Count(child.key, ".") > maxModuleDepth:
-	case m.root.code[dir] != nil || dir != "" && tfconfig.IsModule(dir):
-		child.Code = m.root.load(dir)
-	default:
-		child.Code = outline(source)
+	if child.Code = m.root.source(m.Code, child.key, block); child.Code == nil {
+		child.Code = outline(block.Literal("source"))
 		child.IsOutline = child.Code != nil
 	}
 	m.children[address] = append(m.children[address], child)
 	return child
+}
+
+// source returns the code that a call names, or nil if that is not here.
+func (r *Root) source(caller *tfconfig.Module, key string, call *tfconfig.Block) *tfconfig.Module {
+	dir := r.installed[key]
+	if source := call.Literal("source"); tfconfig.IsLocalSource(source) {
+		dir = filepath.Join(caller.Dir, source)
+	}
+	if strings.Count(key, ".") > maxModuleDepth || r.code[dir] == nil && (dir == "" || !tfconfig.IsModule(dir)) {
+		return nil
+	}
+	return r.load(dir)
 }
 
 // Outputs returns an object of them.
@@ -175,8 +179,7 @@ func (m *Module) Outputs() Value {
 
 func isOn(b *tfconfig.Block, name string) bool {
 	if expr := b.Arguments[name].Expr; expr != nil {
-		value, _ := expr.Value(nil)
-		on, _ := fromCty(value).truth()
+		on, _ := constant("", expr).truth()
 		return on
 	}
 	return false

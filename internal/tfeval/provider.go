@@ -112,7 +112,7 @@ func (m *Module) Providers() []*Provider {
 	}
 	m.blocks = []*Provider{}
 	for _, block := range m.Code.Providers {
-		settings := slices.DeleteFunc(scope{}.body(block).Keys(), func(name string) bool { return name == "alias" || name == "version" })
+		settings := slices.DeleteFunc(scope{module: m}.body(block).Keys(), func(name string) bool { return name == "alias" || name == "version" })
 		if m.Parent != nil && len(settings) == 0 {
 			continue
 		}

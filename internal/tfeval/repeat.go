@@ -25,7 +25,9 @@ type instance struct {
 // Where neither the code nor the state tells how many there are, one stands for them all.
 func (m *Module) repeat(address string, block *tfconfig.Block, build func(instance) Value) Value {
 	plain, word := scope{module: m}, "for_each"
-	switch {
+	switch m.root.instances++; {
+	case m.root.instances > maxInstances:
+		return blocked(m.qualify(address), "is one of too many instances")
 	case block.Has("count"):
 		word = "count"
 	case !block.Has(word):
@@ -42,7 +44,7 @@ func (m *Module) repeat(address string, block *tfconfig.Block, build func(instan
 		}
 		return plain.bind("each", ready(Value{kind: object, fields: map[string]thunk{"key": ready(e.key), "value": e.value}}))
 	}
-	if m.root.instances += max(len(elements), 1); m.root.instances > maxInstances {
+	if m.root.instances += len(elements); m.root.instances > maxInstances {
 		return blocked(m.qualify(address), "is one of too many instances")
 	}
 	if !ok && len(elements) == 0 {
@@ -83,7 +85,8 @@ func accessor(name string) string {
 func (r *Root) repetitions(word string, given Value) (elements []element, ok bool) {
 	if word != "count" {
 		elements, ok = given.elements()
-		if !ok || given.kind == list && len(elements) > 0 || slices.ContainsFunc(elements, func(e element) bool { return e.key.kind != scalar }) {
+		// Terraform too refuses sensitive keys, which would be in every address.
+		if !ok || given.Sensitive || given.kind == list && len(elements) > 0 || slices.ContainsFunc(elements, func(e element) bool { return e.key.kind != scalar || e.key.Sensitive }) {
 			return nil, false
 		}
 		return elements, true
@@ -124,6 +127,9 @@ func (s scope) body(b *tfconfig.Block) Value {
 	v := Value{kind: object, fields: map[string]thunk{}}
 	for name, argument := range b.Arguments {
 		v.fields[name] = s.later(argument.Expr)
+	}
+	for _, pair := range tfconfig.Pairs(b.Arguments["dynamic"].Expr) {
+		v.fields[s.eval(pair.KeyExpr).Text()] = ready(undecided(blocked("a dynamic block in JSON", "is not evaluated")))
 	}
 	for _, nested := range b.Blocks {
 		v.fields[nested.Name()] = lazy(nested.Name(), func() Value { return s.blocks(b.Nested(nested.Name())) })

@@ -35,11 +35,25 @@ func (r *Resource) Type() string { return r.Block.Labels[0] }
 func (r *Resource) IsManaged() bool { return r.Block.Type == "resource" }
 
 // State returns r's attributes at the last apply. They are null if it was not
-// there, or if the code now gives it another name and so means something else.
+// there, or if the code now gives it another name or place, and so means something else.
 func (r *Resource) State() tfstate.Value {
 	state := r.Module.root.state[r.Address]
-	if was := state.Get("name").Text(); was != "" && !r.Module.IsOutline {
-		if name := r.Config.Get("name").Text(); name != "" && name != was {
+	if state.IsNull() {
+		return state
+	}
+	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
+	for _, key := range []string{"name", "location", "project", "region", "resource_group_name"} {
+		if key != "name" && !r.IsCluster() {
+			break
+		}
+		now, was := r.Config.Get(key), state.Get(key).Text()
+		if arn := strings.Split(state.Get("arn").Text(), ":"); key == "region" && len(arn) > 3 {
+			if p := r.Provider(); p != nil && now.IsNull() {
+				now = p.Config.Get(key)
+			}
+			was = arn[3]
+		}
+		if was != "" && now.Text() != "" && plain(was) != plain(now.Text()) {
 			return tfstate.Value{}
 		}
 	}

@@ -8,9 +8,9 @@ package tfeval
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -25,6 +25,8 @@ type Options struct {
 	Inputs []Input
 	// State may be nil.
 	State *tfstate.State
+	// Wary leaves unknown the variables that a tfvars file sets which is there, and is not read.
+	Wary bool
 	// Unit is the Terragrunt directory that the root is run for, if there is one.
 	Unit string
 }
@@ -84,9 +86,19 @@ func (r *Root) load(dir string) *tfconfig.Module {
 	return r.code[dir]
 }
 
-// Versions returns what the lock file, and the modules that have been read, say of providers.
+// Versions returns what the lock file and the modules say of providers. For init, a call with no instance counts too.
 func (r *Root) Versions() tfconfig.Versions {
-	return tfconfig.ReadVersions(append([]*tfconfig.Module{r.Code}, slices.Collect(maps.Values(r.code))...)...)
+	modules, keys := []*tfconfig.Module{r.Code}, []string{""}
+	for i := 0; i < len(modules); i++ {
+		for _, address := range modules[i].Calls {
+			call := modules[i].Named[address]
+			key := strings.TrimPrefix(keys[i]+"."+call.Labels[0], ".")
+			if code := r.source(modules[i], key, call); code != nil && !slices.Contains(modules, code) {
+				modules, keys = append(modules, code), append(keys, key)
+			}
+		}
+	}
+	return tfconfig.ReadVersions(modules...)
 }
 
 // Exhausted reports whether a limit has been met.

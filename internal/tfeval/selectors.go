@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // A selector is a function that picks or regroups values without changing them.
@@ -35,6 +37,12 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) Value {
 		args = append(args[:len(args)-1], last.Items()...)
 	}
 	name := strings.TrimPrefix(e.Name, "core::")
+	// A collection that is written out fails with any of its parts.
+	for i, expr := range e.Args[:min(len(e.Args), len(args))] {
+		if (name == "try" || name == "can") && len(tfconfig.Items(expr))+len(tfconfig.Pairs(expr)) > 0 && s.module.root.force(args[i]).kind == failed {
+			args[i] = failure()
+		}
+	}
 	if choose := selectorNamed(name); choose != nil && len(args) > 0 {
 		if result, ok := choose(args); ok {
 			if s.module.root.steps += len(result.items) + len(result.fields); !s.module.root.Exhausted() {
@@ -160,6 +168,7 @@ func merge(args []Value) (Value, bool) {
 			return undecided(arg), arg.kind != open
 		}
 		elements, _ := arg.elements()
+		all.Sensitive = all.Sensitive || arg.Sensitive
 		for _, e := range elements {
 			all.fields[e.key.Text()] = e.value
 		}
@@ -172,7 +181,7 @@ func keys(args []Value) (Value, bool) {
 	for _, name := range args[0].Keys() {
 		all.items = append(all.items, ready(Text(name)))
 	}
-	return all, args[0].kind == object
+	return all.with(args[0].Trace), args[0].kind == object
 }
 
 func values(args []Value) (Value, bool) {

@@ -156,7 +156,7 @@ func (v Value) Text() string {
 }
 
 func (v Value) as(t cty.Type) (cty.Value, bool) {
-	if v.kind != scalar {
+	if v.kind != scalar || v.scalar.IsNull() {
 		return cty.NilVal, false
 	}
 	converted, err := convert.Convert(v.scalar, t)
@@ -257,7 +257,7 @@ func (v Value) elements() (all []element, ok bool) {
 func fromCty(c cty.Value) Value {
 	switch t := c.Type(); {
 	case !c.IsKnown():
-		return blocked("a function's result", "is not known")
+		return blocked("a file outside the checkout", "is not read")
 	case tfconfig.IsHuge(c):
 		return blocked("a number", "is too large")
 	case c.IsNull():

@@ -1,6 +1,8 @@
 package tfeval
 
 import (
+	"cmp"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -53,6 +55,26 @@ func (r *Root) readInputs() {
 			r.inputs[name] = func() Value { return constant("var."+name, attribute.Expr) }
 		}
 	}
+	if r.options.Wary {
+		r.doubtInputs(inputs)
+	}
+}
+
+func (r *Root) doubtInputs(read []Input) {
+	for _, pattern := range []string{"*.tfvars", "*/*.tfvars"} {
+		names, _ := fs.Glob(os.DirFS(r.Code.Dir), pattern)
+		for _, name := range names {
+			path := filepath.Join(r.Code.Dir, name)
+			if slices.Contains(read, Input{File: path}) {
+				continue
+			}
+			body, _ := tfconfig.Parse(path) // what cannot be read sets nothing
+			attributes, _ := body.JustAttributes()
+			for variable := range attributes {
+				r.inputs[variable] = ready(blocked("var."+variable, "may be set by "+name))
+			}
+		}
+	}
 }
 
 // readUnit takes a Terragrunt unit's literal inputs. Any other variable may be
@@ -79,8 +101,8 @@ func (r *Root) readUnit() {
 }
 
 func constant(reference string, expr hcl.Expression) Value {
-	value, diagnostics := expr.Value(nil)
-	if diagnostics.HasErrors() {
+	value, ok := tfconfig.Constant(expr)
+	if !ok {
 		return blocked(reference, "is not given as a literal")
 	}
 	return fromCty(value)
@@ -102,7 +124,11 @@ func typeOf(variable *tfconfig.Block) (t cty.Type, defaults *typeexpr.Defaults, 
 	if !variable.Has("type") {
 		return cty.DynamicPseudoType, nil, false
 	}
-	t, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(tfconfig.Bare(variable.Arguments["type"].Expr))
+	expr := tfconfig.Bare(variable.Arguments["type"].Expr)
+	if !tfconfig.IsQuick(expr) {
+		return cty.DynamicPseudoType, nil, true
+	}
+	t, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expr)
 	if diagnostics.HasErrors() {
 		return cty.DynamicPseudoType, nil, true
 	}
@@ -114,7 +140,8 @@ func (m *Module) variable(name string, block *tfconfig.Block) Value {
 	given := true
 	switch {
 	case m.IsOutline && name == beforeEKS18:
-		v = boolean(tfconfig.Below(m.Call.Literal("version"), 18))
+		_, ref, _ := strings.Cut(m.Call.Literal("source"), "ref=")
+		v = boolean(tfconfig.Below(cmp.Or(m.Call.Literal("version"), ref), 18))
 	case m.Call.Has(name):
 		v = m.caller.argument(m.Call, name)
 	case m.Call == nil && m.root.inputs[name] != nil:
@@ -168,4 +195,14 @@ func conform(v Value, t cty.Type, defaults *typeexpr.Defaults) Value {
 		}
 	}
 	return v
+}
+
+// LacksInput reports whether one of the root's variables has no value.
+func (r *Root) LacksInput() bool {
+	for address, block := range r.Code.Named {
+		if block.Type == "variable" && !block.Has("default") && r.inputs[strings.TrimPrefix(address, "var.")] == nil {
+			return true
+		}
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package tfstate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -21,6 +22,7 @@ func (d *document) addV4(r Value) {
 			Type:       resourceType,
 			Data:       data,
 			Attributes: attributes,
+			Provider:   cmp.Or(instance.Get("provider").text, r.Get("provider").text),
 		})
 	}
 }

@@ -33,6 +33,8 @@ type Resource struct {
 	Type       string
 	Data       bool
 	Attributes Value
+	// Provider is the configuration that last managed it. Only state files of version 4 tell.
+	Provider string
 }
 
 // The reasons for which [Read] refuses its input. Its errors wrap one of

@@ -27,8 +27,8 @@ type login struct {
 	// which may come from the environment.
 	asked, profile string
 	// ownRegion is the profile's or the environment's, if there is one.
-	ownRegion          string
-	account, partition string
+	ownRegion                  string
+	caller, account, partition string
 }
 
 func describeProfile(profile string) string {
@@ -61,7 +61,7 @@ func identify(ctx context.Context, profile, region string) (*login, error) {
 		return nil, l.explain(err, "")
 	}
 	parsed, err := arn.Parse(cloud.Value(caller.Arn))
-	l.account, l.partition = parsed.AccountID, parsed.Partition
+	l.caller, l.account, l.partition = parsed.String(), parsed.AccountID, parsed.Partition
 	return l, err
 }
 

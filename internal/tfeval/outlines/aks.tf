@@ -16,3 +16,7 @@ output "admin_client_certificate" { value = try(azurerm_kubernetes_cluster.main.
 output "admin_client_key" { value = try(azurerm_kubernetes_cluster.main.kube_admin_config[0].client_key, "") }
 output "admin_cluster_ca_certificate" { value = try(azurerm_kubernetes_cluster.main.kube_admin_config[0].cluster_ca_certificate, "") }
 output "admin_host" { value = try(azurerm_kubernetes_cluster.main.kube_admin_config[0].host, "") }
+output "username" { value = try(azurerm_kubernetes_cluster.main.kube_config[0].username, "") }
+output "password" { value = try(azurerm_kubernetes_cluster.main.kube_config[0].password, "") }
+output "admin_username" { value = try(azurerm_kubernetes_cluster.main.kube_admin_config[0].username, "") }
+output "admin_password" { value = try(azurerm_kubernetes_cluster.main.kube_admin_config[0].password, "") }

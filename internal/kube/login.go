@@ -1,0 +1,129 @@
+package kube
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// CheckProgram says whether the login program, if there is one, is installed.
+func (c *Client) CheckProgram() error {
+	if login := c.config.ExecProvider; login != nil {
+		if _, err := exec.LookPath(login.Command); err != nil {
+			hint, _, _ := strings.Cut(strings.TrimSpace(login.InstallHint), "\n")
+			return &Failure{problem.New("its login program, %s, is not on PATH", login.Command).Try(cmp.Or(hint, "install it")), LoginProgram}
+		}
+	}
+	return nil
+}
+
+// Login runs the login program, if there is one, with no terminal. When quiet,
+// one that may open a browser is not run.
+func (c *Client) Login(ctx context.Context, quiet bool) error {
+	login := c.config.ExecProvider
+	if err := c.CheckProgram(); err != nil || login == nil {
+		return err
+	}
+	if quiet && mayPrompt(login) {
+		return &Failure{problem.New("its login may prompt, and was not run").Try("check it by itself: kubectl tfctx exec NAME -- kubectl tfctx status"), Skipped}
+	}
+	cmd := exec.CommandContext(ctx, login.Command, login.Args...)
+	cmd.Env, cmd.WaitDelay = append(os.Environ(), "KUBERNETES_EXEC_INFO="+c.execInfo()), 200*time.Millisecond
+	for _, v := range login.Env {
+		cmd.Env = append(cmd.Env, v.Name+"="+v.Value)
+	}
+	if detach(cmd); quiet {
+		cmd.Env = append(cmd.Env, "BROWSER=false", "DISPLAY=", "WAYLAND_DISPLAY=")
+	}
+	var reply struct {
+		Status struct{ Token, ClientCertificateData, ClientKeyData string }
+	}
+	out, err := cmd.Output()
+	if err != nil || json.Unmarshal(out, &reply) != nil || reply.Status.Token+reply.Status.ClientCertificateData == "" {
+		return &Failure{problem.New("its login fails, and may have expired: %s %s", login.Command, outcome(ctx, err)).Try(renewal(login)), Login}
+	}
+	return c.connect(func(settings *rest.Config) {
+		settings.BearerToken, settings.CertData, settings.KeyData = reply.Status.Token, []byte(reply.Status.ClientCertificateData), []byte(reply.Status.ClientKeyData)
+	})
+}
+
+// outcome quotes nothing that the program printed, which may be a secret.
+func outcome(ctx context.Context, err error) string {
+	failure, ok := errors.AsType[*exec.ExitError](err)
+	switch {
+	case ctx.Err() != nil:
+		return "gives no answer in time"
+	case ok:
+		return "ends with " + failure.String()
+	default:
+		return "gives no credentials"
+	}
+}
+
+func renewal(login *api.ExecConfig) string {
+	const see = "; kubectl version shows the program's own message"
+	switch r, _ := platform.Recognise(login); {
+	case r.Platform == cluster.EKS && r.Options.AWSProfile != "":
+		return "run: aws sso login --profile " + plain.Shell(r.Options.AWSProfile) + ", or renew its keys" + see
+	case r.Platform == cluster.EKS:
+		return "run: aws sso login, or renew the keys" + see
+	case r.Platform == cluster.AKS:
+		return "run: az login" + see
+	case r.Platform == cluster.GKE:
+		return "run: gcloud auth login" + see
+	default:
+		return "log in again" + see
+	}
+}
+
+// mayPrompt errs towards yes. Only on Linux can an unknown program be kept from a browser.
+func mayPrompt(login *api.ExecConfig) bool {
+	r, known := platform.Recognise(login)
+	switch {
+	case login.InteractiveMode == api.AlwaysExecInteractiveMode:
+		return true
+	case r.Platform == cluster.AKS && !r.Options.Builtin:
+		return r.Options.AzureLogin == "" || r.Options.AzureLogin == "devicecode" || r.Options.AzureLogin == "interactive"
+	case known:
+		return false
+	default:
+		words := login.Command[strings.LastIndexAny(login.Command, `/\`)+1:] + " " + strings.Join(login.Args, " ")
+		return runtime.GOOS != "linux" || regexp.MustCompile(`oidc|sso|browser|devicecode|interactive|^tsh|pinniped`).MatchString(words)
+	}
+}
+
+func (c *Client) execInfo() string {
+	type details struct {
+		Server     string `json:"server"`
+		ServerName string `json:"tls-server-name,omitempty"`
+		CA         []byte `json:"certificate-authority-data,omitempty"`
+	}
+	var info struct {
+		APIVersion string `json:"apiVersion"`
+		Kind       string `json:"kind"`
+		Spec       struct {
+			Interactive bool     `json:"interactive"`
+			Cluster     *details `json:"cluster,omitempty"`
+		} `json:"spec"`
+	}
+	if info.APIVersion, info.Kind = c.config.ExecProvider.APIVersion, "ExecCredential"; c.config.ExecProvider.ProvideClusterInfo {
+		info.Spec.Cluster = &details{c.config.Host, c.config.ServerName, c.config.CAData}
+	}
+	text, _ := json.Marshal(info) // strings cannot fail to encode
+	return string(text)
+}

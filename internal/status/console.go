@@ -1,0 +1,124 @@
+package status
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
+	"github.com/tfctx/kubectl-tfctx/internal/kube"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// ConsoleAccess says whether the EKS console can show a principal what is in a cluster.
+type ConsoleAccess struct {
+	Principal string `json:"principal"`
+	Mode      string `json:"authenticationMode"`
+	// Through is what gives it access, or "" if nothing does. Fix is then the HCL that would.
+	Through string `json:"through,omitempty"`
+	Fix     string `json:"fix,omitempty"`
+}
+
+func (c *Checker) checkConsole(ctx context.Context, r *Report, p *Probe) {
+	ctx, cancel := c.limit(ctx)
+	defer cancel()
+	a, err := c.eks.Access(ctx, p.identity, c.Principal)
+	result := &ConsoleAccess{Principal: a.Principal, Mode: a.Mode}
+	switch {
+	case err != nil:
+	case len(a.Grants) > 0:
+		result.Through = "an access entry with " + problem.All(a.Grants)
+	case a.UsesConfigMap && !a.HasEntry: // an entry hides a row
+		result.Through, err = c.inConfigMap(ctx, p, a)
+	}
+	if err != nil {
+		r.skip(fmt.Errorf("the console's access to %s: %w", p.Context, err))
+		return
+	}
+	if p.ConsoleAccess = result; result.Through != "" {
+		return
+	}
+	lack := map[[2]bool]string{{true, false}: "no access entry", {true, true}: "no access entry and no row in aws-auth", {false, true}: "no row in aws-auth"}[[2]bool{a.UsesEntries, a.UsesConfigMap}]
+	if a.HasEntry {
+		lack = "an access entry with no policy and no group"
+	}
+	result.Fix = grant(p.identity, a)
+	r.add(ConsoleBlind, problem.New("the EKS console shows %s nothing in %s: it has %s", a.Principal, p.Context, lack).
+		Try("if the browser is signed in as another, pass --console-principal ARN; else grant it viewing:").
+		Try(strings.Split("  "+strings.ReplaceAll(strings.TrimSpace(result.Fix), "\n", "\n  "), "\n")...))
+}
+
+func (c *Checker) inConfigMap(ctx context.Context, p *Probe, a aws.Access) (through string, err error) {
+	if !p.Reachable {
+		return "", errors.New("aws-auth can be read only in the cluster")
+	}
+	data, err := p.client.ConfigMap(ctx, "kube-system", "aws-auth")
+	if err != nil && !errors.Is(err, kube.ErrNotFound) {
+		return "", fmt.Errorf("aws-auth: %w", err)
+	}
+	type row struct {
+		RoleARN, UserARN string
+		Groups           []string
+	}
+	for _, key := range []string{"mapRoles", "mapUsers"} {
+		var rows []row
+		if yaml.Unmarshal([]byte(data[key]), &rows) != nil {
+			return "", problem.New("the %s of aws-auth is not a list in YAML", key).Run("kubectl -n kube-system edit configmap aws-auth")
+		}
+		// A role's row with a path in it matches nobody.
+		if i := slices.IndexFunc(rows, func(r row) bool {
+			return aws.SamePrincipal(r.RoleARN+r.UserARN, a.Principal) && strings.Count(r.RoleARN, "/") < 2
+		}); i >= 0 {
+			return strings.TrimSuffix("aws-auth with "+problem.All(rows[i].Groups), " with "), nil
+		}
+	}
+	// Whoever made the cluster is in neither place, and is known only by getting in.
+	if login := platform.Identify(c.Config, p.Context); a.IsCaller && !a.UsesEntries && login.Name != "" && login.Options.AWSRoleARN == "" && p.User == "kubernetes-admin" {
+		return "having made the cluster", nil
+	}
+	return "", nil
+}
+
+// grant returns the HCL that lets a principal view a cluster.
+func grant(id cluster.Identity, a aws.Access) string {
+	file := hclwrite.NewEmptyFile()
+	comment := func(text string) {
+		file.Body().AppendUnstructuredTokens(hclwrite.Tokens{{Bytes: []byte("# " + text + "\n")}})
+	}
+	resource := func(resourceType string) *hclwrite.Body {
+		body := file.Body().AppendNewBlock("resource", []string{resourceType, "console"}).Body()
+		body.SetAttributeValue("cluster_name", cty.StringVal(id.Name))
+		body.SetAttributeValue("principal_arn", cty.StringVal(a.Principal))
+		return body
+	}
+	if !a.UsesEntries {
+		comment(`First give the cluster: access_config { authentication_mode = "API_AND_CONFIG_MAP" }`)
+	}
+	if !a.HasEntry {
+		if strings.Contains(a.Principal, ":role/AWSReservedSSO_") {
+			comment("Put in the role's whole ARN, with its path; aws iam get-role shows it.")
+		}
+		resource("aws_eks_access_entry")
+		file.Body().AppendNewline()
+	}
+	comment("This policy shows neither nodes nor Secrets; AmazonEKSAdminViewPolicy shows both.")
+	association := resource("aws_eks_access_policy_association")
+	if !a.HasEntry {
+		association.SetAttributeTraversal("principal_arn", hcl.Traversal{
+			hcl.TraverseRoot{Name: "aws_eks_access_entry"}, hcl.TraverseAttr{Name: "console"}, hcl.TraverseAttr{Name: "principal_arn"},
+		})
+	}
+	association.SetAttributeValue("policy_arn", cty.StringVal("arn:"+id.Partition+":eks::aws:cluster-access-policy/AmazonEKSViewPolicy"))
+	association.AppendNewline()
+	association.AppendNewBlock("access_scope", nil).Body().SetAttributeValue("type", cty.StringVal("cluster"))
+	return string(hclwrite.Format(file.Bytes()))
+}

@@ -1,0 +1,210 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud/azure"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
+	"github.com/tfctx/kubectl-tfctx/internal/kube"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+)
+
+// Checker runs the checks. Its exported fields are to be set first.
+type Checker struct {
+	Config *api.Config
+	// Current is kubectl's context, or "".
+	Current string
+	// Timeout is for each thing that is asked.
+	Timeout time.Duration
+	NoCloud bool
+	// AllContexts looks in every context for the objects that are missing.
+	AllContexts bool
+	// Principal is who is signed in to the AWS console, if that is not the caller.
+	Principal string
+	Pool      *cloud.Pool
+
+	once   sync.Once
+	eks    *aws.Client
+	clouds map[cluster.Platform]cloud.Client
+	// logins bounds the login programs that run at once.
+	logins *cloud.Pool
+}
+
+func (c *Checker) setUp() {
+	profiles, byID := sync.OnceValue(aws.ReadProfiles), map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(c.Config.Contexts)) {
+		if id := c.identify(name).ID(); byID[id] == "" {
+			byID[id] = platform.Identify(c.Config, name).Options.AWSProfile
+		}
+	}
+	c.eks = &aws.Client{Pool: c.Pool, ProfileFor: func(id cluster.Identity) string { return cmp.Or(byID[id.ID()], profiles().For(id.Account, nil)) }}
+	c.logins, c.clouds = c.Pool.Narrowed(8), map[cluster.Platform]cloud.Client{
+		cluster.EKS: c.eks, cluster.GKE: &google.Client{Pool: c.Pool},
+		cluster.AKS: &azure.Client{Pool: c.Pool, WantsAdmin: func(cluster.Identity) bool { return false }},
+	}
+}
+
+func (c *Checker) identify(name string) cluster.Identity {
+	if m, status := mark.Read(c.Config.Contexts[name].Extensions); status == mark.Ours {
+		return m.Identity()
+	}
+	return platform.Identify(c.Config, name).Identity
+}
+
+func (c *Checker) cluster(name string) *api.Cluster {
+	return cmp.Or(c.Config.Clusters[c.Config.Contexts[name].Cluster], &api.Cluster{})
+}
+
+// same reports whether two contexts are of one cluster.
+func (c *Checker) same(a, b string) bool {
+	if idA, idB := c.identify(a).ID(), c.identify(b).ID(); idA != "" && idB != "" {
+		return idA == idB
+	}
+	return cluster.SameServer(c.cluster(a).Server, c.cluster(b).Server)
+}
+
+func (c *Checker) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.Timeout, problem.New("no answer within %s", c.Timeout).Try("try again, or allow more with --timeout"))
+}
+
+// probe asks a context's server and, with askCloud, its cloud, side by side. As one of many it is quiet.
+func (c *Checker) probe(ctx context.Context, name string, quiet, askCloud bool) *Probe {
+	c.once.Do(c.setUp)
+	id, server := c.identify(name), c.cluster(name).Server
+	p := &Probe{Context: name, ID: id.ID(), Platform: id.Platform, Cluster: id.Name, Account: id.Account, Console: platform.Console(id, server), identity: id}
+	if u, err := url.Parse(server); err == nil {
+		p.Server = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	}
+	var both sync.WaitGroup
+	both.Go(func() { p.Cloud, p.cloudErr = c.askCloud(ctx, p, askCloud) })
+	if p.err = c.reach(ctx, p, quiet); p.err != nil {
+		p.FailedStep = kube.StepOf(p.err)
+	}
+	p.Reachable = p.err == nil
+	both.Wait()
+	return p
+}
+
+func (c *Checker) reach(ctx context.Context, p *Probe, quiet bool) (err error) {
+	if p.client, err = kube.Open(c.Config, p.Context); err != nil {
+		return err
+	}
+	// A login takes a second of the processor, so among many it is spared for a server that is not there.
+	if quiet {
+		limited, cancel := c.limit(ctx)
+		defer cancel()
+		if p.Version, err = p.client.Version(limited); err != nil && (kube.StepOf(err).IsNetwork() || limited.Err() != nil) {
+			return cmp.Or(p.client.CheckProgram(), err)
+		}
+	}
+	if _, err := cloud.Call(ctx, c.logins, func() (bool, error) {
+		limited, cancel := c.limit(ctx)
+		defer cancel()
+		return true, p.client.Login(limited, quiet)
+	}); err != nil {
+		return err
+	}
+	limited, cancel := c.limit(ctx)
+	defer cancel()
+	user, err := p.client.WhoAmI(limited)
+	if p.User, p.Groups = user.Username, user.Groups; err == nil && p.Version == "" {
+		p.Version, err = p.client.Version(limited)
+	}
+	return err
+}
+
+func (c *Checker) askCloud(ctx context.Context, p *Probe, wanted bool) (Cloud, error) {
+	switch client := c.clouds[p.Platform]; {
+	case client == nil:
+		return Cloud{State: None}, nil
+	case c.NoCloud || !wanted:
+		return Cloud{State: NotChecked}, errors.New("it was not asked")
+	case p.ID == "":
+		return Cloud{State: NotChecked}, problem.New("the cluster's full address is not known").Try("sync it with --refresh, or with --adopt")
+	}
+	ctx, cancel := c.limit(ctx)
+	defer cancel()
+	scan := c.clouds[p.Platform].Describe(ctx, p.identity)
+	switch {
+	case len(scan.Absent) > 0:
+		return Cloud{State: Gone}, problem.New("the cloud has no cluster %s", p.ID).
+			Try("apply its stack again, or run: kubectl tfctx forget " + plain.Shell(p.Context))
+	case len(scan.Skipped) > 0 && errors.Is(scan.Skipped[0].Err, cloud.ErrNotReady):
+		return Cloud{State: NotReady}, problem.New("the cloud says of %s that %s", p.Cluster, scan.Skipped[0].Err).Try("start it, or wait for it")
+	case len(scan.Skipped) > 0:
+		return Cloud{State: NotChecked}, scan.Skipped[0].Err
+	case len(scan.Sightings) == 0:
+		return Cloud{State: NotChecked}, scan.Err
+	default:
+		return compare(c.cluster(p.Context), scan.Sightings[0], p.Context)
+	}
+}
+
+func compare(own *api.Cluster, s cluster.Sighting, context string) (Cloud, error) {
+	result, ca := Cloud{State: Matches, Server: s.Endpoints.Default}, own.CertificateAuthorityData
+	if i := slices.IndexFunc(s.Servers(), func(server string) bool { return cluster.SameServer(server, own.Server) }); i >= 0 {
+		result.Server = s.Servers()[i]
+	} else if own.TLSServerName == "" { // else it goes through a tunnel
+		result.Differs = append(result.Differs, "server")
+	}
+	if len(ca) == 0 && own.CertificateAuthority != "" {
+		ca, _ = os.ReadFile(own.CertificateAuthority) // one that cannot be read fails the connection
+	}
+	if len(ca) > 0 && cluster.NewFingerprint("", ca) != cluster.NewFingerprint("", s.CAFor(result.Server)) {
+		result.Differs = append(result.Differs, "CA")
+	}
+	if len(result.Differs) == 0 {
+		return result, nil
+	}
+	result.State = Differs
+	return result, problem.New("the cloud gives another %s than the context %s has, so the cluster may have been rebuilt", problem.All(result.Differs), context).
+		Run("kubectl tfctx sync --all --refresh")
+}
+
+// judge adds what a probe has found.
+func (r *Report) judge(p *Probe) {
+	r.Contexts = append(r.Contexts, p)
+	if cause, wrong := map[CloudState]Cause{Gone: ClusterGone, NotReady: ClusterNotReady, Differs: ContextStale}[p.Cloud.State]; wrong {
+		r.add(cause, p.cloudErr)
+	} else if p.cloudErr != nil {
+		r.skip(fmt.Errorf("the cloud: %w", p.cloudErr))
+	}
+	if p.FailedStep == kube.Skipped {
+		r.skip(fmt.Errorf("%s: %w", p.Context, p.err))
+	} else if p.err != nil {
+		r.add(Unreachable, fmt.Errorf("%s cannot be reached: %w", p.Context, p.err))
+	}
+}
+
+// Fleet probes every context, side by side.
+func (c *Checker) Fleet(ctx context.Context) *Report {
+	r, reached := newReport(c.Current), 0
+	for _, p := range cloud.Each(slices.Sorted(maps.Keys(c.Config.Contexts)), func(name string) *Probe { return c.probe(ctx, name, true, true) }) {
+		if r.judge(p); p.Reachable {
+			reached++
+		}
+	}
+	agreement := ""
+	if reached > 0 {
+		agreement = fmt.Sprintf("%d of %d contexts can be reached", reached, len(r.Contexts))
+	}
+	r.conclude(agreement)
+	return r
+}
