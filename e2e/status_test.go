@@ -75,6 +75,8 @@ resource "kubernetes_manifest" "m" {
 	u.status("--all-contexts", 3, "verdict: these 15 objects live in alpha; Terraform now reaches beta, and kubectl points at beta",
 		"terraform state rm 'kubernetes_cluster_role_v1.many[0]'", "terraform import helm_release.where default/where-helm")
 
+	u.in("").status("stack --all-contexts --workspace default", 3, "TF_WORKSPACE=default terraform -chdir=stack state rm helm_release.where")
+
 	// A namesake in beta, which the printed commands take over.
 	u.run("kubectl create configmap where")
 	out := u.status("", 3, "verdict: this object has only a namesake in beta")
@@ -90,7 +92,31 @@ resource "kubernetes_manifest" "m" {
 
 	// What the user may not see is neither present nor missing.
 	u.run("kubectl config set-credentials guest --token guest-token && kubectl config set-context alpha --user guest")
-	u.status("", 0, "15 not checked", "not checked: objects of the kind secret in alpha: 403 Forbidden")
+	u.status("", 0, "15 not checked", "not checked: objects of the kind secret in alpha: 403 Forbidden", "as far as could be checked")
+	u.run("kubectl tfctx use beta")
+	u.status("--all-contexts", 3, "not checked: the search in alpha: 403", "may be in a cluster that could not be searched")
+}
+
+func TestStatusClaimsOnlyWhatItChecked(t *testing.T) {
+	alpha, beta := servers()
+	u := newUser(t).withContexts().in("stack")
+	provider := func(settings string) {
+		u.write("main.tf", "variable \"unset\" {}\nprovider \"kubernetes\" {\n"+settings+"\n}\n"+configMap("claimed", "kubernetes"))
+	}
+	u.run(`kubectl config set-credentials rejected --token x && kubectl config set-context beta-ci --cluster beta --user rejected
+		kubectl config set-cluster tunnel --server https://localhost:6444 && kubectl config set clusters.tunnel.certificate-authority-data ` + fixture.Base64(beta.ca.certPEM()) + `
+		kubectl config set-context tunnel --cluster tunnel --user beta`)
+	const file = "config_path = \"~/.kube/config\"\nconfig_context = "
+	provider(file + `"beta-ci"`)
+	u.status("", 3, "verdict: beta-ci cannot be reached: 401")
+	provider(file + `"absent"`)
+	u.status("", 3, "verdict: the provider kubernetes cannot start")
+	provider(file + `"tunnel"`)
+	u.status("", 0, "verdict: Terraform and kubectl agree on beta")
+	provider(fmt.Sprintf("host = %q\ncluster_ca_certificate = %q", beta.url(), alpha.ca.certPEM()))
+	u.status("", 3, "has another server or CA than the context beta", "Terraform is behind")
+	provider("host = var.unset")
+	u.status("-o json", 0, `"verdict": "unknown"`)
 }
 
 func TestStatusPointsOutADaemonSet(t *testing.T) {
@@ -152,14 +178,14 @@ func TestStatusAgainstTheCloud(t *testing.T) {
 	u.status("", 0, "console.aws.amazon.com/eks/home", "AWS account 012345678901", "verdict: Terraform, kubectl and the cloud agree on beta")
 	u.status("--no-cloud", 0, "not checked: the cloud", "verdict: Terraform and kubectl agree on beta")
 	cloud.Fail("deny", "clusters/beta")
-	u.status("", 0, "not checked: the cloud: aws://012345678901/eu-west-1", "verdict: Terraform and kubectl agree on beta")
+	u.status("", 0, "not checked: the cloud: cluster beta: AccessDenied", "verdict: Terraform and kubectl agree on beta")
 
 	// Rebuilt at the same address: the context has a CA that is no longer the server's.
 	cloud.Set(described + fixture.Cluster(",ca="+fixture.Base64(alpha.ca.certPEM())))
 	u.run("kubectl tfctx sync --all")
 	cloud.Set(described)
 	u.status("", 3, "fails at the step: tls", "verdict: the cloud gives another CA than the context beta has, so the cluster may have been rebuilt")
-	u.status("--no-cloud", 3, "verdict: beta cannot be reached: the context's CA does not fit", "run: kubectl tfctx sync --all --refresh")
+	u.status("--no-cloud", 3, "so the cluster may have been rebuilt", "beta cannot be reached: the context's CA does not fit", "run: kubectl tfctx sync --all --refresh")
 	u.run("kubectl tfctx sync --all --refresh")
 	u.status("", 0)
 

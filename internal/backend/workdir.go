@@ -115,6 +115,15 @@ func (w workdir) command(args string) string {
 	return program + " " + args
 }
 
+// Command returns how Terraform is run for dir, in a workspace if one is named.
+func Command(dir, workspace string) string {
+	w, _ := findWorkdir(dir) // a unit with no cache is run all the same
+	if workspace != "" {
+		return "TF_WORKSPACE=" + plain.Shell(workspace) + " " + strings.TrimSpace(w.command(""))
+	}
+	return strings.TrimSpace(w.command(""))
+}
+
 // Piped returns the command line that syncs what a Terraform command prints here.
 func Piped(args string) string { return workdir{".", "."}.command(args) + " | kubectl tfctx sync -" }
 

@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/status"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -67,7 +69,7 @@ func (a *app) status(ctx context.Context, dirs []string, f statusFlags) (err err
 		dirs = []string{"."}
 	}
 	if dirs, err = findRoots(dirs, false); err != nil {
-		return err
+		return problem.New("%w", err).Try("name a Terraform directory")
 	}
 	o, err := a.newOpener(f.rootFlags, dirs)
 	if err != nil {
@@ -113,6 +115,14 @@ func (a *app) check(ctx context.Context, c *status.Checker, o *opener, dirs []st
 	var err error
 	for _, dir := range dirs {
 		root, err = o.open(ctx, dir)
+		c.Terraform = backend.Command(dir, o.Workspace)
+	}
+	for _, input := range o.inputs {
+		if input.File != "" {
+			c.Variables += " " + plain.Shell("-var-file="+input.File)
+		} else { // its value may be a secret
+			c.Variables += " -var " + plain.Shell(input.Name+"=VALUE")
+		}
 	}
 	return c.Check(ctx, root, err)
 }

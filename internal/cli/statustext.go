@@ -22,8 +22,13 @@ func (a *app) printStatus(r *status.Report, fleet bool) error {
 			sections = append(sections, align(probeRows(r, p), coloured))
 		}
 	}
+	said := map[string]bool{}
 	say := func(label string, c colour, p status.Problem) []string {
 		lines := []string{c.paint(label+":", coloured) + " " + plain.Text(p.Message)}
+		if remedy := fmt.Sprint(p.Remedy); fleet && said[remedy] {
+			return lines
+		}
+		said[fmt.Sprint(p.Remedy)] = true
 		for _, line := range p.Remedy {
 			lines = append(lines, strings.TrimRight("  "+plain.Text(line), " "))
 		}

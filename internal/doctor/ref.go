@@ -211,11 +211,12 @@ func (r *Root) at(server string, authority []byte) ref {
 // contextOf returns the user's context for a cluster: the preferred one, if that will do.
 func (r *Root) contextOf(c ref, preferred string) (context string) {
 	var namesakes []ref
+	fits := false
 	for _, k := range r.known {
 		switch {
 		case k.context == "":
-		case k.is(c) && (context == "" || k.context == preferred):
-			context = k.context
+		case k.is(c) && (context == "" || k.context == preferred || context != preferred && !fits && sameCA(k.ca, c.ca)):
+			context, fits = k.context, sameCA(k.ca, c.ca)
 		case len(c.servers) == 0 && !c.isMade() && !c.isVague && c.isNamed(k):
 			namesakes = append(namesakes, k)
 		}

@@ -32,8 +32,9 @@ type Target struct {
 	// Reference is the resource that the cluster is or waits for, the part of the
 	// environment that is followed, or what is unknown. Reason goes after it.
 	Reference, Reason string
-	// IsOutdated is set when the context is that of the cluster in state, and has another server or CA.
-	IsOutdated bool
+	// IsOutdated is set when the context is that of the cluster, and has another server or CA than the provider.
+	// IsThrough is set when the provider itself goes through that context, and IsLost when it names one that is not there.
+	IsOutdated, IsThrough, IsLost bool
 }
 
 // Fallback is where a provider with no host goes.
@@ -54,7 +55,13 @@ func (w *wiring) aim() {
 	if variable != "" {
 		w.Target.Kind, w.Target.Reference = Environment, variable
 	}
+	own := w.cluster
+	if authority := []byte(w.given(ca).Text()); sameCA(authority, authority) {
+		own.ca = authority
+	}
 	w.root.match(&w.Target, w.cluster, w.file.context)
+	w.Target.IsOutdated = w.Target.IsOutdated || !server.IsEmpty() && w.root.isOutdated(w.Target.Context, own)
+	w.Target.IsThrough = server.IsEmpty() && w.Target.Context == w.file.context
 	if u, err := url.Parse(w.Target.Server); err != nil || w.cluster.isSensitive {
 		w.Target.Server = ""
 	} else if u.Host != "" {
@@ -65,8 +72,12 @@ func (w *wiring) aim() {
 // match fills in a target's identity and context.
 func (r *Root) match(t *Target, c ref, preferred string) {
 	t.Identity, t.Context = c.Identity, r.contextOf(c, preferred)
-	t.IsOutdated = c.address != "" && slices.ContainsFunc(r.known, func(k ref) bool {
-		return k.isOurs && k.context == t.Context && (!c.hasServer(k.servers[0]) || len(k.ca) > 0 && !sameCA(k.ca, c.ca))
+	t.IsOutdated = c.address != "" && r.isOutdated(t.Context, c)
+}
+
+func (r *Root) isOutdated(context string, c ref) bool {
+	return context != "" && len(c.servers) > 0 && slices.ContainsFunc(r.known, func(k ref) bool {
+		return k.context == context && (k.isOurs && c.address != "" && !c.hasServer(k.servers[0]) || len(k.ca)*len(c.ca) > 0 && !sameCA(k.ca, c.ca))
 	})
 }
 
@@ -141,7 +152,7 @@ func (w *wiring) aimThroughFile() string {
 		w.Target = Target{Kind: Unconfigured, Server: Fallback, Reference: f.missing, Reason: "cannot be read"}
 		return f.variable
 	case f.cluster == nil && f.isPinned:
-		w.Target = Target{Kind: Unknown, Reference: "the context " + shown(w.given(configContext)), Reason: "is not in " + f.names[0]}
+		w.Target = Target{Kind: Unknown, Reference: "the context " + shown(w.given(configContext)), Reason: "is not in " + f.names[0], IsLost: true}
 		return ""
 	case f.cluster != nil:
 		w.Target, w.cluster = Target{Kind: Cluster, Server: f.cluster.Server}, w.root.at(f.cluster.Server, f.cluster.CertificateAuthorityData)

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
 // Client is one context's connection. Its errors are [*Failure]s, unless a reply cannot be read.
@@ -35,6 +36,12 @@ func Open(config *api.Config, context string) (*Client, error) {
 	// As for kubectl, static credentials switch a login program off.
 	if settings.BearerToken+settings.BearerTokenFile+settings.Username+settings.CertFile != "" || len(settings.CertData) > 0 {
 		settings.ExecProvider = nil
+	}
+	// Renewing this token would write to the kubeconfig.
+	if old := settings.AuthProvider; old != nil && old.Config["id-token"] == "" {
+		return nil, &Failure{problem.New("it logs in through the auth-provider %q, which is not run", old.Name), Skipped}
+	} else if old != nil {
+		settings.AuthProvider, settings.BearerToken = nil, old.Config["id-token"]
 	}
 	c := &Client{config: settings}
 	if c.base, _, err = rest.DefaultServerUrlFor(settings); err != nil {
@@ -121,6 +128,12 @@ func (c *Client) WhoAmI(ctx context.Context) (User, error) {
 		}
 	}
 	return User{}, nil
+}
+
+// UID returns that of kube-system, which is the same by whatever way a cluster is reached, or "".
+func (c *Client) UID(ctx context.Context) string {
+	reply, _ := ask[struct{ Metadata metadata }](ctx, c, "/api/v1/namespaces/kube-system", asMetadata, "") // many users may not ask
+	return reply.Metadata.UID
 }
 
 // ConfigMap returns one's data.

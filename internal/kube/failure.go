@@ -134,7 +134,7 @@ func (c *Client) refusal(status int) error {
 		}
 		return &Failure{e.Try(remedy), Unauthorized}
 	case http.StatusForbidden:
-		return &Failure{e.Try("the user is known and lacks the right; bind a role to it or its group"), Forbidden}
+		return &Failure{e.Try("the user lacks the right, or the context has no credentials; bind a role to it or its group"), Forbidden}
 	default:
 		return &Failure{e.Try("try again"), Server}
 	}

@@ -32,6 +32,15 @@ func (c *Client) CheckProgram() error {
 	return nil
 }
 
+// Program says who logs in with what, whatever the cluster, or is "".
+func (c *Client) Program() string {
+	if login := c.config.ExecProvider; login != nil {
+		r, _ := platform.Recognise(login)
+		return login.Command + " " + r.Options.AWSProfile
+	}
+	return ""
+}
+
 // Login runs the login program, if there is one, with no terminal. When quiet,
 // one that may open a browser is not run.
 func (c *Client) Login(ctx context.Context, quiet bool) error {
@@ -40,7 +49,7 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 		return err
 	}
 	if quiet && mayPrompt(login) {
-		return &Failure{problem.New("its login may prompt, and was not run").Try("check it by itself: kubectl tfctx exec NAME -- kubectl tfctx status"), Skipped}
+		return &Failure{problem.New("its login may prompt, and was not run").Try("switch to it, and run status there"), Skipped}
 	}
 	cmd := exec.CommandContext(ctx, login.Command, login.Args...)
 	cmd.Env, cmd.WaitDelay = append(os.Environ(), "KUBERNETES_EXEC_INFO="+c.execInfo()), 200*time.Millisecond

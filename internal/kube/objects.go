@@ -157,11 +157,13 @@ func (f *finder) find(ctx context.Context, kind Kind, refs []Ref) []Found {
 	})
 }
 
+// release looks where helm keeps one by default, and then where HELM_DRIVER may have put it.
 func (f *finder) release(ctx context.Context, ref Ref) error {
-	secrets := resource{Name: "secrets", Namespaced: true, prefix: "/api/v1"}
-	all, err := f.list(ctx, secrets.path(cmp.Or(ref.Namespace, "default")), url.Values{"labelSelector": {"owner=helm,status!=uninstalled,name=" + ref.Name}})
-	if err == nil && len(all) == 0 {
-		return ErrNotFound
+	for _, name := range []string{"secrets", "configmaps"} {
+		path := resource{Name: name, Namespaced: true, prefix: "/api/v1"}.path(cmp.Or(ref.Namespace, "default"))
+		if all, err := f.list(ctx, path, url.Values{"labelSelector": {"owner=helm,status!=uninstalled,name=" + ref.Name}}); err != nil || len(all) > 0 {
+			return err
+		}
 	}
-	return err
+	return ErrNotFound
 }

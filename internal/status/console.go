@@ -78,7 +78,10 @@ func (c *Checker) inConfigMap(ctx context.Context, p *Probe, a aws.Access) (thro
 		if i := slices.IndexFunc(rows, func(r row) bool {
 			return aws.SamePrincipal(r.RoleARN+r.UserARN, a.Principal) && strings.Count(r.RoleARN, "/") < 2
 		}); i >= 0 {
-			return strings.TrimSuffix("aws-auth with "+problem.All(rows[i].Groups), " with "), nil
+			if len(rows[i].Groups) == 0 {
+				return "", errors.New("its row in aws-auth has no group, so RBAC by its name decides")
+			}
+			return "aws-auth with " + problem.All(rows[i].Groups), nil
 		}
 	}
 	// Whoever made the cluster is in neither place, and is known only by getting in.

@@ -35,8 +35,9 @@ func (c *Checker) locate(ctx context.Context, r *Report, probes map[string]*Prob
 		r.skip(fmt.Errorf("%s in a cluster that cannot be asked", these(n, "is", "are")))
 	}
 	if lost := r.objects(func(o *Object) bool { return o.State == Missing || o.State == Namesake }); len(lost) > 0 {
+		gaps := len(r.Unchecked)
 		c.search(ctx, r, probes, lost)
-		c.reportLost(r, lost)
+		c.reportLost(r, lost, len(r.Unchecked) == gaps)
 	}
 }
 
@@ -67,7 +68,7 @@ func stateOf(o *Object, f kube.Found) ObjectState {
 func (c *Checker) search(ctx context.Context, r *Report, probes map[string]*Probe, lost []*Object) {
 	names := slices.Sorted(maps.Keys(probes))
 	for _, name := range slices.Sorted(maps.Keys(c.Config.Contexts)) {
-		if c.AllContexts && !slices.ContainsFunc(names, func(other string) bool { return c.same(name, other) }) {
+		if c.AllContexts && probes[name] == nil {
 			names = append(names, name)
 		}
 	}
@@ -88,6 +89,11 @@ func (c *Checker) search(ctx context.Context, r *Report, probes map[string]*Prob
 		if a.err != nil && probes[a.Context] == nil {
 			r.skip(fmt.Errorf("the search in %s: %w", a.Context, a.err))
 		}
+		for _, o := range lost {
+			if err := a.found[o.ref].Err; err != nil {
+				r.skip(fmt.Errorf("the search in %s: %w", a.Context, err))
+			}
+		}
 		there := slices.DeleteFunc(slices.Clone(lost), func(o *Object) bool { return stateOf(o, a.found[o.ref]) != Present })
 		hasUID := func(o *Object) bool { return o.uid != "" }
 		for _, o := range there {
@@ -98,7 +104,7 @@ func (c *Checker) search(ctx context.Context, r *Report, probes map[string]*Prob
 	}
 }
 
-func (c *Checker) reportLost(r *Report, lost []*Object) {
+func (c *Checker) reportLost(r *Report, lost []*Object, thorough bool) {
 	type group struct {
 		context, foundIn string
 		state            ObjectState
@@ -123,29 +129,43 @@ func (c *Checker) reportLost(r *Report, lost []*Object) {
 			}
 			r.add(ObjectsElsewhere, problem.New("%s in %s; Terraform now reaches %s, and kubectl points at %s", subject, g.foundIn, g.context, cmp.Or(c.Current, "nothing")).
 				Try("if that is the right cluster, point the provider back at it: kubectl tfctx hcl "+plain.Shell(g.foundIn),
-					"if not, drop them from this state, and import them where a provider reaches their cluster:").Try(commands(objects)...))
+					"to hand them over, run in the root that reaches "+g.foundIn+":").Try(imports("terraform import", objects)...).
+				Try("and then drop them here:").Try(c.removals(objects)...))
 		case g.state == Namesake:
 			r.add(Namesakes, problem.New("%s only a namesake in %s, with another uid: made anew, or made in another cluster", these(n, "has", "have"), g.context).
-				Try(c.searchHint()...).Try("to take the namesake over:").Try(commands(objects)...))
+				Try(c.searchHint(thorough)...).Try("to take the namesake over:").Try(c.removals(objects)...).Try(imports(c.Terraform+" import"+c.Variables, objects)...))
 		default:
 			r.add(ObjectsMissing, problem.New("%s missing from %s: deleted by hand, or made in another cluster", these(n, "is", "are"), g.context).
-				Try(c.searchHint()...).Try("to make what is missing again, run: terraform apply"))
+				Try(c.searchHint(thorough)...).Try("if it was deleted, make it again: "+c.Terraform+" apply"+c.Variables))
 		}
 	}
 }
 
-func (c *Checker) searchHint() []string {
-	if c.AllContexts {
+func (c *Checker) searchHint(thorough bool) []string {
+	switch {
+	case !c.AllContexts:
+		return []string{"to look in your other clusters, add --all-contexts"}
+	case !thorough:
+		return []string{"it may be in a cluster that could not be searched"}
+	default:
 		return nil
 	}
-	return []string{"to look in your other clusters, run: kubectl tfctx status --all-contexts"}
 }
 
-func commands(objects []*Object) (lines []string) {
-	// A word from state must not pass for a flag.
-	word := func(text string) string { return plain.Shell(strings.TrimLeft(text, "-")) }
+// word keeps text from state from passing for a flag.
+func word(text string) string { return plain.Shell(strings.TrimLeft(text, "-")) }
+
+func imports(command string, objects []*Object) (lines []string) {
 	for _, o := range objects {
-		lines = append(lines, "  terraform state rm "+word(o.Address), "  terraform import "+word(o.Address)+" "+word(o.ImportID))
+		lines = append(lines, "  "+command+" "+word(o.Address)+" "+word(o.ImportID))
+	}
+	return lines
+}
+
+func (c *Checker) removals(objects []*Object) []string {
+	lines := []string{"  " + c.Terraform + " state pull > before-rm.tfstate"}
+	for _, o := range objects {
+		lines = append(lines, "  "+c.Terraform+" state rm "+word(o.Address))
 	}
 	return lines
 }

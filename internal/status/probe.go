@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -39,12 +40,16 @@ type Checker struct {
 	// Principal is who is signed in to the AWS console, if that is not the caller.
 	Principal string
 	Pool      *cloud.Pool
+	// Terraform is how it is run for the root, and Variables are the flags for that.
+	Terraform, Variables string
 
 	once   sync.Once
 	eks    *aws.Client
 	clouds map[cluster.Platform]cloud.Client
 	// logins bounds the login programs that run at once.
 	logins *cloud.Pool
+	// hung has the error of each such program that has timed out.
+	hung sync.Map
 }
 
 func (c *Checker) setUp() {
@@ -77,7 +82,10 @@ func (c *Checker) same(a, b string) bool {
 	if idA, idB := c.identify(a).ID(), c.identify(b).ID(); idA != "" && idB != "" {
 		return idA == idB
 	}
-	return cluster.SameServer(c.cluster(a).Server, c.cluster(b).Server)
+	// Private clusters behind different proxies can share an address.
+	x, y := c.cluster(a), c.cluster(b)
+	return cluster.SameServer(x.Server, y.Server) && (len(x.CertificateAuthorityData)*len(y.CertificateAuthorityData) == 0 ||
+		cluster.NewFingerprint("", x.CertificateAuthorityData) == cluster.NewFingerprint("", y.CertificateAuthorityData))
 }
 
 func (c *Checker) limit(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -92,6 +100,8 @@ func (c *Checker) probe(ctx context.Context, name string, quiet, askCloud bool) 
 	if u, err := url.Parse(server); err == nil {
 		p.Server = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 	}
+	_, marked := mark.Read(c.Config.Contexts[name].Extensions)
+	p.isOurs = marked == mark.Ours
 	var both sync.WaitGroup
 	both.Go(func() { p.Cloud, p.cloudErr = c.askCloud(ctx, p, askCloud) })
 	if p.err = c.reach(ctx, p, quiet); p.err != nil {
@@ -115,9 +125,7 @@ func (c *Checker) reach(ctx context.Context, p *Probe, quiet bool) (err error) {
 		}
 	}
 	if _, err := cloud.Call(ctx, c.logins, func() (bool, error) {
-		limited, cancel := c.limit(ctx)
-		defer cancel()
-		return true, p.client.Login(limited, quiet)
+		return true, c.login(ctx, p.client, quiet)
 	}); err != nil {
 		return err
 	}
@@ -126,6 +134,24 @@ func (c *Checker) reach(ctx context.Context, p *Probe, quiet bool) (err error) {
 	user, err := p.client.WhoAmI(limited)
 	if p.User, p.Groups = user.Username, user.Groups; err == nil && p.Version == "" {
 		p.Version, err = p.client.Version(limited)
+	}
+	if err == nil && !quiet {
+		p.uid = p.client.UID(limited)
+	}
+	return err
+}
+
+// login does not wait again for a program that has hung for another context.
+func (c *Checker) login(ctx context.Context, client *kube.Client, quiet bool) error {
+	earlier, _ := c.hung.Load(client.Program())
+	if err, ok := earlier.(error); ok {
+		return err
+	}
+	ctx, cancel := c.limit(ctx)
+	defer cancel()
+	err := client.Login(ctx, quiet)
+	if err != nil && ctx.Err() != nil {
+		c.hung.Store(client.Program(), err)
 	}
 	return err
 }
@@ -170,7 +196,9 @@ func compare(own *api.Cluster, s cluster.Sighting, context string) (Cloud, error
 	if len(ca) > 0 && cluster.NewFingerprint("", ca) != cluster.NewFingerprint("", s.CAFor(result.Server)) {
 		result.Differs = append(result.Differs, "CA")
 	}
-	if len(result.Differs) == 0 {
+	if len(result.Differs) == 0 && len(ca) == 0 && (own.InsecureSkipTLSVerify || len(s.CAFor(result.Server)) > 0) {
+		return Cloud{State: NotChecked}, problem.New("the context %s has no CA, so nothing shows that it reaches that cluster", context)
+	} else if len(result.Differs) == 0 {
 		return result, nil
 	}
 	result.State = Differs
@@ -182,19 +210,29 @@ func compare(own *api.Cluster, s cluster.Sighting, context string) (Cloud, error
 func (r *Report) judge(p *Probe) {
 	r.Contexts = append(r.Contexts, p)
 	if cause, wrong := map[CloudState]Cause{Gone: ClusterGone, NotReady: ClusterNotReady, Differs: ContextStale}[p.Cloud.State]; wrong {
-		r.add(cause, p.cloudErr)
+		r.add(cause, p.mendable(p.cloudErr))
 	} else if p.cloudErr != nil {
 		r.skip(fmt.Errorf("the cloud: %w", p.cloudErr))
 	}
 	if p.FailedStep == kube.Skipped {
 		r.skip(fmt.Errorf("%s: %w", p.Context, p.err))
 	} else if p.err != nil {
-		r.add(Unreachable, fmt.Errorf("%s cannot be reached: %w", p.Context, p.err))
+		r.add(Unreachable, fmt.Errorf("%s cannot be reached: %w", p.Context, p.mendable(p.err)))
 	}
+}
+
+// mendable replaces the advice to sync, for a context that sync would leave alone.
+func (p *Probe) mendable(err error) error {
+	if remedy := fmt.Sprint(problem.Remedy(err)); p.isOurs || !strings.Contains(remedy, "tfctx sync") && !strings.Contains(remedy, "tfctx forget") {
+		return err
+	}
+	return problem.New("%w", err).Try("tfctx did not write this context: write it again as it was made, or take it over with sync --adopt")
 }
 
 // Fleet probes every context, side by side.
 func (c *Checker) Fleet(ctx context.Context) *Report {
+	c.once.Do(c.setUp)
+	c.eks.Quiet = true
 	r, reached := newReport(c.Current), 0
 	for _, p := range cloud.Each(slices.Sorted(maps.Keys(c.Config.Contexts)), func(name string) *Probe { return c.probe(ctx, name, true, true) }) {
 		if r.judge(p); p.Reachable {

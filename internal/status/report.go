@@ -16,7 +16,7 @@ import (
 
 // Report is the outcome.
 type Report struct {
-	// Verdict is Agree, Disagree or, if nothing could be checked, Unknown.
+	// Verdict is Agree, Disagree or, if too little could be checked, Unknown.
 	Verdict Verdict `json:"verdict"`
 	Summary string  `json:"summary"`
 	// Problems has the gravest first.
@@ -88,7 +88,9 @@ func (r *Report) conclude(agreement string) {
 	case len(r.Problems) > 0:
 		r.Verdict, r.Summary = Disagree, r.Problems[0].Message
 	case agreement == "":
-		r.Verdict, r.Summary = Unknown, "nothing could be checked"
+		r.Verdict, r.Summary = Unknown, "too little could be checked to say"
+	case len(r.Unchecked) > 0:
+		r.Verdict, r.Summary = Agree, agreement+", as far as could be checked"
 	default:
 		r.Verdict, r.Summary = Agree, agreement
 	}
@@ -106,6 +108,8 @@ type Party struct {
 	// Context is the user's for that cluster, and Note says why there is none or what it follows.
 	Context string `json:"context,omitempty"`
 	Note    string `json:"note,omitempty"`
+
+	isOutdated bool
 }
 
 // Probe is what a context's server, and its cloud, say.
@@ -128,7 +132,10 @@ type Probe struct {
 	ConsoleAccess *ConsoleAccess `json:"consoleAccess,omitempty"`
 
 	identity cluster.Identity
-	client   *kube.Client
+	// uid is the cluster's own, if it could be read.
+	uid    string
+	isOurs bool
+	client *kube.Client
 	// err is the failed step's, and cloudErr says why the cloud's state is not "matches".
 	err, cloudErr error
 }

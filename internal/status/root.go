@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // Check holds a root, which may be nil, against kubectl's context and the cloud.
@@ -37,14 +39,42 @@ func (c *Checker) Check(ctx context.Context, root *doctor.Root, stateErr error) 
 		r.Objects = objectsOf(root, r)
 		c.locate(ctx, r, probes)
 	}
-	agreed := c.compare(r)
+	var with []string
+	for _, party := range r.Providers {
+		c.judgeParty(r, party, probes[party.Context])
+	}
+	if root != nil {
+		with = c.compare(r, probes)
+	}
+	asked := false
 	for _, p := range r.Contexts {
 		if p.Platform == cluster.EKS && (p.Cloud.State == Matches || p.Cloud.State == Differs) {
 			c.checkConsole(ctx, r, p)
+			asked = true
 		}
 	}
-	r.conclude(agreement(agreed, probes[c.Current]))
+	if c.Principal != "" && !asked {
+		r.skip(errors.New("--console-principal: no EKS cluster has answered"))
+	}
+	if hasTerraform := len(r.Providers) > 0 || root != nil && len(root.Faults()) > 0; hasTerraform && with == nil {
+		r.conclude("")
+	} else {
+		r.conclude(agreement(with, probes[c.Current]))
+	}
 	return r
+}
+
+// judgeParty says who is behind when a provider and its context differ.
+func (c *Checker) judgeParty(r *Report, party Party, p *Probe) {
+	if !party.isOutdated {
+		return
+	}
+	e := problem.New("the provider %s has another server or CA than the context %s, so the cluster may have been rebuilt", party.Address, party.Context)
+	if p.Reachable && p.Cloud.State != Differs {
+		r.add(ContextStale, e.Try("the context works, so Terraform is behind: put the new values in its code, or run: "+c.Terraform+" apply -refresh-only"))
+	} else {
+		r.add(ContextStale, p.mendable(e.Run("kubectl tfctx sync --all --refresh")))
+	}
 }
 
 // addParties returns the contexts through which Terraform's clusters can be asked.
@@ -53,11 +83,14 @@ func (c *Checker) addParties(r *Report, root *doctor.Root) (contexts []string) {
 		r.skip(problem.New("Terraform: %w", faults[0]).Try("mend the file"))
 	}
 	add := func(address string, t doctor.Target) {
-		party := Party{Address: address, Cluster: t.Name, Server: t.Server, Context: t.Context}
+		party := Party{Address: address, Cluster: t.Name, Server: t.Server, Context: t.Context, isOutdated: t.IsOutdated}
 		switch why := strings.TrimSpace(t.Reference + " " + t.Reason); {
 		case t.Kind == doctor.Unconfigured || t.Server == doctor.Fallback:
 			party.Note = "unconfigured"
 			r.add(Unconfigured, problem.New("nothing here configures the provider %s, so it dials localhost:80", address).Run("kubectl tfctx doctor"))
+		case t.IsLost:
+			party.Note = "unconfigured"
+			r.add(Unconfigured, problem.New("the provider %s cannot start: %s", address, why).Run("kubectl tfctx doctor"))
 		case t.Kind == doctor.AfterApply:
 			party.Note = "known after apply"
 			r.skip(problem.New("the provider %s: %s has not been applied", address, t.Reference))
@@ -67,9 +100,6 @@ func (c *Checker) addParties(r *Report, root *doctor.Root) (contexts []string) {
 		case t.Context == "":
 			party.Note = "no context has it"
 			r.skip(problem.New("the cluster of %s: none of your contexts has it", address).Try("sync the stack that makes it"))
-		case t.IsOutdated:
-			r.add(ContextStale, problem.New("Terraform has another server or CA for %s than the context %s, so the cluster may have been rebuilt", t.Name, t.Context).
-				Run("kubectl tfctx sync --all --refresh"))
 		case t.Kind == doctor.Environment:
 			party.Note = "follows " + why
 		}
@@ -77,8 +107,15 @@ func (c *Checker) addParties(r *Report, root *doctor.Root) (contexts []string) {
 			contexts = append(contexts, t.Context)
 		}
 	}
+	if len(root.Unseen) > 0 {
+		r.skip(problem.New("the code of %s is not installed", problem.All(root.Unseen)).Run("%s init", c.Terraform))
+	}
+	inState := map[string]bool{}
+	for _, resource := range cmp.Or(root.State, &tfstate.State{}).Resources {
+		inState[providerAddress(resource.Provider)] = true
+	}
 	for _, p := range root.Providers {
-		if len(p.Users) > 0 || len(root.Unseen) > 0 {
+		if len(p.Users) > 0 || inState[p.Address] {
 			add(p.Address, c.preferCurrent(p.Target))
 		}
 	}
@@ -90,24 +127,34 @@ func (c *Checker) addParties(r *Report, root *doctor.Root) (contexts []string) {
 	return contexts
 }
 
-// preferCurrent takes the context that the user has chosen, among several of one cluster.
+// preferCurrent takes the context that the user has chosen, among several of one
+// cluster, unless the provider goes through one itself.
 func (c *Checker) preferCurrent(t doctor.Target) doctor.Target {
-	if t.Context != "" && c.Current != "" && c.same(t.Context, c.Current) {
+	if t.Context != "" && !t.IsThrough && c.Current != "" && c.same(t.Context, c.Current) {
 		t.Context = c.Current
 	}
 	return t
 }
 
-// compare reports whether kubectl is known to point at one of Terraform's clusters.
-func (c *Checker) compare(r *Report) bool {
+// compare returns nil unless kubectl is known to point at one of Terraform's
+// clusters. It then says, for each provider that goes elsewhere, where.
+func (c *Checker) compare(r *Report, probes map[string]*Probe) (others []string) {
 	known := slices.DeleteFunc(slices.Clone(r.Providers), func(p Party) bool { return p.Context == "" && (p.Server == "" || p.Server == doctor.Fallback) })
-	if len(known) == 0 || slices.ContainsFunc(known, func(p Party) bool { return p.Context != "" && p.Context == c.Current }) {
-		return len(known) > 0
+	others = []string{}
+	for _, p := range known {
+		if a, b := probes[p.Context], probes[c.Current]; a == nil || b == nil || !c.isOneCluster(a, b) {
+			others = append(others, p.Address+" reaches "+cmp.Or(p.Context, p.Cluster, p.Server))
+		}
+	}
+	if len(known) == 0 {
+		return nil
+	} else if len(others) < len(known) {
+		return others
 	}
 	// One that is not known may be kubectl's.
 	if len(known) < len(r.Providers) {
 		r.skip(problem.New("whether kubectl points at one of Terraform's clusters"))
-		return false
+		return nil
 	}
 	p := known[0]
 	message, remedy := "Terraform reaches "+cmp.Or(p.Context, p.Cluster, p.Server), "run: kubectl tfctx use "+plain.Shell(p.Context)
@@ -118,7 +165,15 @@ func (c *Checker) compare(r *Report) bool {
 		remedy = "in the stack that makes it, run: kubectl tfctx sync --use"
 	}
 	r.add(OtherContext, problem.New("%s; kubectl points at %s", message, cmp.Or(c.Current, "nothing")).Try(remedy))
-	return false
+	return nil
+}
+
+// isOneCluster goes by what the servers say, if both do.
+func (c *Checker) isOneCluster(a, b *Probe) bool {
+	if a.uid != "" && b.uid != "" {
+		return a.uid == b.uid
+	}
+	return c.same(a.Context, b.Context)
 }
 
 // these returns "this object lives" or "these 2 objects live".
@@ -129,13 +184,13 @@ func these(n int, one, many string) string {
 	return fmt.Sprintf("these %d objects %s", n, many)
 }
 
-// agreement names only those that were checked.
-func agreement(withTerraform bool, current *Probe) string {
+// agreement names only those that were checked. others is as from compare.
+func agreement(others []string, current *Probe) string {
 	if current == nil || !current.Reachable {
 		return ""
 	}
 	who := []string{"kubectl"}
-	if withTerraform {
+	if others != nil {
 		who = slices.Insert(who, 0, "Terraform")
 	}
 	if current.Cloud.State == Matches {
@@ -144,5 +199,5 @@ func agreement(withTerraform bool, current *Probe) string {
 	if len(who) == 1 {
 		return "kubectl reaches " + current.Context
 	}
-	return problem.All(who) + " agree on " + current.Context
+	return strings.Join(append([]string{problem.All(who) + " agree on " + current.Context}, others...), "; ")
 }

@@ -22,7 +22,7 @@ func Principal(text string) (string, error) {
 	switch {
 	case err == nil && parsed.Service == "sts" && parts[0] == "assumed-role" && len(parts) > 1:
 		parsed.Service, parsed.Resource = "iam", "role/"+parts[1]
-	case err != nil || parsed.Service != "iam":
+	case err != nil || parsed.Service != "iam" || parts[0] != "role" && parts[0] != "user" && parts[0] != "root":
 		return "", fmt.Errorf("%.120q is not the ARN of a role or a user", text)
 	}
 	return parsed.String(), nil
@@ -93,7 +93,11 @@ func (a *Access) readEntry(ctx context.Context, api *eks.Client, name string) er
 		return err
 	}
 	for _, policy := range policies.AssociatedAccessPolicies {
-		a.Grants = append(a.Grants, path.Base(cloud.Value(policy.PolicyArn)))
+		grant := path.Base(cloud.Value(policy.PolicyArn))
+		if namespaces := cloud.Value(policy.AccessScope).Namespaces; len(namespaces) > 0 {
+			grant += " (only in " + strings.Join(namespaces, ", ") + ")"
+		}
+		a.Grants = append(a.Grants, grant)
 	}
 	entry, err := api.DescribeAccessEntry(ctx, &eks.DescribeAccessEntryInput{ClusterName: &name, PrincipalArn: &a.Principal})
 	a.Grants = append(a.Grants, cloud.Value(cloud.Value(entry).AccessEntry).KubernetesGroups...)

@@ -29,9 +29,13 @@ type Client struct {
 	Regions  []string
 	// ProfileFor suggests a profile for a cluster when none was named.
 	ProfileFor func(cluster.Identity) string
+	// Quiet refuses a profile whose credential_process could prompt.
+	Quiet bool
 
 	logins cloud.Memo[string, *login]
 }
+
+const orNameRegions = ", or name only the regions that you may use with --aws-region"
 
 func key(account, region string) string { return "aws://" + account + "/" + region }
 
@@ -91,7 +95,7 @@ func (c *Client) regions(ctx context.Context, l *login, near string) ([]string, 
 		return []string{near}, nil
 	case slices.Contains(c.Regions, AllRegions):
 		regions, err := cloud.Call(ctx, c.Pool, func() ([]string, error) { return l.enabledRegions(ctx) })
-		return regions, l.explain(err, "ec2:DescribeRegions")
+		return regions, l.explain(err, "ec2:DescribeRegions"+orNameRegions)
 	case len(c.Regions) > 0:
 		return c.Regions, nil
 	case l.ownRegion == "":
@@ -114,7 +118,7 @@ func (c *Client) scan(ctx context.Context, l *login, region string) cluster.Scan
 		}
 	}
 	findings := cloud.Each(names, func(name string) cloud.Finding { return c.describe(ctx, l, api, region, name) })
-	return cloud.NewScan(key(l.account, region), true, l.explain(err, "eks:ListClusters"), findings...)
+	return cloud.NewScan(key(l.account, region), true, l.explain(err, "eks:ListClusters"+orNameRegions), findings...)
 }
 
 // Describe implements [cloud.Client]. Only the cluster's own account is asked:
@@ -140,7 +144,7 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 }
 
 func otherAccount(wanted string) error {
-	return problem.New("the AWS login is to another account than %s", wanted).Try("name a profile of each account: --aws-profile can be repeated")
+	return problem.New("the AWS login is to another account than %s", wanted).Try("sync with a profile of each account: --aws-profile can be repeated")
 }
 
 func (c *Client) describe(ctx context.Context, l *login, api *eks.Client, region, name string) (f cloud.Finding) {

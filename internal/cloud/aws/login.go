@@ -45,12 +45,12 @@ func (c *Client) login(ctx context.Context, profile, region string) (*login, err
 		region = c.Regions[0]
 	}
 	return c.logins.Do(profile, func() (*login, error) {
-		return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, profile, region) })
+		return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, Source{Profile: profile, Region: region, quiet: c.Quiet}) })
 	})
 }
 
-func identify(ctx context.Context, profile, region string) (*login, error) {
-	l, _, err := Source{Profile: profile, Region: region}.load(ctx)
+func identify(ctx context.Context, s Source) (*login, error) {
+	l, _, err := s.load(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (l *login) explain(err error, permission string) error {
 	}
 	switch e := problem.New("%w", brief(err)); code {
 	case "AccessDeniedException", "UnauthorizedOperation":
-		return e.Try("allow " + permission + ", or name only the regions that you may use with --aws-region")
+		return e.Try("allow " + permission)
 	case "UnrecognizedClientException": // the same as for bad keys, but STS has accepted these
 		return problem.New("this region is not enabled for the account").Try("leave it out; --aws-region all means the enabled ones")
 	case "ExpiredTokenException":

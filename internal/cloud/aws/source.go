@@ -37,6 +37,8 @@ type Source struct {
 	ConfigFiles, CredentialsFiles string
 	// WebIdentity is assumed first, and then Role.
 	WebIdentity, Role Role
+
+	quiet bool
 }
 
 // Role is one to assume, if it has an ARN.
@@ -72,6 +74,11 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	})
 	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && l.profile != "" {
 		return nil, aws.Credentials{}, problem.New("there is no such profile").Run("aws configure list-profiles")
+	}
+	for p := &own; p != nil && s.quiet && (l.profile != "" || os.Getenv("AWS_ACCESS_KEY_ID") == ""); p = p.Source {
+		if p.CredentialProcess != "" {
+			return nil, aws.Credentials{}, problem.New("its credential_process may prompt, and was not run").Try("switch to its context, and run status there")
+		}
 	}
 	l.ownRegion = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), own.Region)
 
