@@ -8,6 +8,8 @@ VERSION ?= v0.0.0-dev
 DIST ?= dist
 ARCHIVE = $(DIST)/kubectl-tfctx_$(VERSION)_$(shell go env GOOS)_$(shell go env GOARCH).tar.gz
 E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -timeout=40m
+FUZZTIME ?= 1m
+FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 10x -fuzz
 
 .PHONY: build demo test lint e2e bench fuzz dist clean
 
@@ -45,7 +47,11 @@ bench: build
 	$(E2E) -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./e2e
 
 fuzz:
-	go test ./pkg/kubeconfig -run '^$$' -fuzz FuzzIndex -fuzztime 1m -fuzzminimizetime 10x
+	$(FUZZ) FuzzIndex ./pkg/kubeconfig
+	$(FUZZ) FuzzEdit ./pkg/kubeconfig
+	$(FUZZ) FuzzScan ./pkg/platform
+	$(FUZZ) FuzzSettings ./internal/settings
+	$(FUZZ) FuzzDoctor ./internal/doctor
 
 # This machine's archive, laid out as in .goreleaser.yaml, and its krew manifest.
 dist:

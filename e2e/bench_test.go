@@ -129,16 +129,24 @@ func BenchmarkToken(b *testing.B) {
 	r.report("aws/token")
 }
 
+// BenchmarkS3 has a stack with the aws provider, which Terraform checks before it pulls, and one with none.
 func BenchmarkS3(b *testing.B) {
-	u := newUser(b).with(awsEnv()...).in("stack")
-	u.write("main.tf", "terraform {\n  "+u.s3Backend("bench")+"\n}\n"+clusterOutput("app"))
-	u.run("terraform init && terraform apply -auto-approve")
-	r := newRace(b)
-	for range 20 {
-		r.run("pull", u, "lineage", "terraform", "state", "pull")
-		r.run("sync", u.afresh(), "1 added", ours, "sync")
+	for _, name := range []string{"eks", "bare"} {
+		b.Run(name, func(b *testing.B) {
+			u := newUser(b).with(awsEnv()...).in("stack")
+			if u.write("main.tf", clusterOutput("app")); name == "eks" {
+				u.run("cp " + stack(b, "eks") + "/{main.tf,terraform.tfstate} .")
+			}
+			u.write("backend.tf", "terraform {\n  "+u.s3Backend("bench-"+name)+"\n}\n")
+			u.run("terraform init -force-copy && terraform apply -auto-approve")
+			r := newRace(b)
+			for range 15 {
+				r.run("pull", u, "lineage", "terraform", "state", "pull")
+				r.run("sync", u.afresh(), " added", ours, "sync")
+			}
+			r.report("pull/sync")
+		})
 	}
-	r.report("pull/sync")
 }
 
 func BenchmarkSlowRoots(b *testing.B) {

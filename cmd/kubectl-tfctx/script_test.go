@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/rogpeppe/go-internal/testscript"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -44,7 +45,7 @@ func TestScripts(t *testing.T) {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"tfctx": runTfctx, "state": writeState, "show": showContext, "mode": checkMode, "age": setAge,
-			"cloud": setCloud, "fault": addFault, "calls": printCalls, "put": putState,
+			"cloud": setCloud, "fault": addFault, "calls": printCalls, "put": putState, "covers": checkCovers,
 		},
 	})
 }
@@ -148,4 +149,25 @@ func putState(ts *testscript.TestScript, _ bool, args []string) {
 		content = fixture.State(args[1], 1, clusters(args[2:])...)
 	}
 	cloudOf(ts).Put(args[0], content)
+}
+
+// checkCovers is "covers FILE". The JSON on stdout must have all that the file's has, and may have more keys.
+func checkCovers(ts *testscript.TestScript, _ bool, args []string) {
+	have := leaves(strings.ReplaceAll(ts.ReadFile("stdout"), ts.Getenv("WORK"), "$WORK"))
+	for pointer, want := range leaves(ts.ReadFile(args[0])) {
+		if have[pointer] != want {
+			ts.Fatalf("%s is %s, and was %s", pointer, have[pointer], want)
+		}
+	}
+}
+
+func leaves(text string) map[jsontext.Pointer]string {
+	all, decoder := map[jsontext.Pointer]string{}, jsontext.NewDecoder(strings.NewReader(text))
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return all
+		}
+		all[decoder.StackPointer()] = token.Kind().String() + token.String()
+	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -43,9 +42,9 @@ func (a *app) completeContexts(store func() kubeconfig.Store, oursOnly bool) cob
 
 // inert reports whether no shell can take a name for a command. kubectl's own
 // completion scripts pass the line through eval, so no other name is offered.
-func inert(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune("$`;&|<>(){}\\\"'", r) })
-}
+func inert(name string) bool { return !strings.ContainsFunc(name, isActive) }
+
+func isActive(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune("$`;&|<>(){}\\\"'", r) }
 
 func description(s kubeconfig.Summary, current bool) string {
 	words := []string{mark.Unguard(s.Labels["platform"]), mark.Unguard(s.Labels["region"]), mark.Unguard(s.Labels["account"])}
@@ -60,7 +59,12 @@ func description(s kubeconfig.Summary, current bool) string {
 	if current {
 		text += ", current"
 	}
-	return plain.Text(text)
+	return strings.Map(func(r rune) rune {
+		if isActive(r) {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 // firstOnly completes the first argument, and offers nothing for another.

@@ -111,7 +111,11 @@ func probeRows(r *status.Report, p *status.Probe) []row {
 		add("", signIn(p.Platform, p.Account))
 	}
 	if access := p.ConsoleAccess; access != nil {
-		add("", access.Principal+" has access through "+cmp.Or(access.Through, "nothing"))
+		if access.Through == "" {
+			add("", access.Principal+" has no access")
+		} else {
+			add("", access.Principal+" has access through "+access.Through)
+		}
 	}
 
 	tally := map[status.ObjectState]int{}

@@ -75,6 +75,8 @@ func (s *Source) explain(err error) error {
 		return e.Run("%s", backend.Piped("show -json "+plain.Shell(s.Name)))
 	case is(tfstate.ErrVersion):
 		return e.Try("let Terraform read it: " + backend.Piped("output -json"))
+	case is(tfstate.ErrTooLarge):
+		return e.Try("if it is a state, pass its outputs alone: " + backend.Piped("output -json"))
 	case is(tfstate.ErrSeveral):
 		return e.Try("save each in a file of its own, and pass them all")
 	case is(tfstate.ErrNotState):

@@ -1,10 +1,12 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -254,6 +256,36 @@ func FuzzIndex(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if _, err := agreeWithParser(data); err != nil {
 			t.Fatalf("%v in:\n%s", err, data)
+		}
+	})
+}
+
+// FuzzEdit holds that an edit of any file is either made as meant, or leaves every byte.
+func FuzzEdit(f *testing.F) {
+	for seed := range 20 {
+		f.Add(rapid.Custom(func(t *rapid.T) []byte { return join(drawFile(t, seed%2 == 0)) }).Example(seed), "new")
+	}
+	f.Add([]byte(`{"contexts": [{"name": "a", "context": {"cluster": "b"}}]}`), "yes")
+	path := filepath.Join(f.TempDir(), "config")
+	f.Fuzz(func(t *testing.T, data []byte, name string) {
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		store, names := Store{Paths: []string{path}}, 0
+		_, err := store.Update(t.Context(), "fuzz", func(c *api.Config) error {
+			c.Contexts[name], c.CurrentContext = &api.Context{Cluster: "fuzzed"}, name
+			names = len(c.Contexts) + len(c.Clusters) + len(c.AuthInfos)
+			return nil
+		})
+		if after, _ := os.ReadFile(path); err != nil {
+			if !bytes.Equal(after, data) {
+				t.Fatalf("%v, and the file has changed", err)
+			}
+			return
+		}
+		c, err := store.Load()
+		if err != nil || c.CurrentContext != name || c.Contexts[name].Cluster != "fuzzed" || len(c.Contexts)+len(c.Clusters)+len(c.AuthInfos) != names {
+			t.Fatalf("%v: %+v", err, c)
 		}
 	})
 }

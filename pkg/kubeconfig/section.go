@@ -1,13 +1,17 @@
 package kubeconfig
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/conversion"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/tools/clientcmd/api/latest"
 	v1 "k8s.io/client-go/tools/clientcmd/api/v1"
@@ -87,8 +91,15 @@ func (s entries[E]) identical(a, b *api.Config, name string) bool {
 	}
 	moved := *y
 	*s.origin(&moved) = *s.origin(x)
-	return reflect.DeepEqual(x, &moved)
+	return reflect.DeepEqual(x, &moved) || alike.DeepEqual(x, &moved)
 }
+
+// alike spares an entry that has been written and read back from being encoded to
+// be compared. All that differs then is empty maps, and the order of its extensions' keys.
+var alike = conversion.EqualitiesOrDie(func(a, b runtime.Unknown) bool {
+	x, y := jsontext.Value(slices.Clone(a.Raw)), jsontext.Value(slices.Clone(b.Raw))
+	return x.Format(jsontext.ReorderRawObjects(true)) == nil && y.Format(jsontext.ReorderRawObjects(true)) == nil && bytes.Equal(x, y)
+})
 
 // entryNode returns an entry as kubectl would write it, or nil if c lacks it.
 func entryNode(s section, c *api.Config, name string) (*yaml.Node, error) {

@@ -15,6 +15,7 @@ const bufferSize = 64 << 10
 // input is the text around and between documents, as UTF-8.
 type input struct {
 	src     *bufio.Reader
+	meter   *meter
 	pending []byte // read from src and not yet consumed
 	line    int    // the line that the next byte is on
 	err     error  // the first failure of src
@@ -41,6 +42,8 @@ func newInput(r io.Reader) *input {
 	case string(head[:2]) == "\xfe\xff" || head[0] == 0:
 		in.src = utf16(unicode.BigEndian)
 	}
+	in.meter = &meter{Reader: in.src, offset: func() int64 { return 0 }}
+	in.src = bufio.NewReaderSize(in.meter, bufferSize)
 	return in
 }
 

@@ -52,6 +52,7 @@ var errLogLine = errors.New("a log line")
 func readDocument(in *input, keep func(string) bool) (*State, error) {
 	firstLine := in.line
 	d := &document{stream: newStream(in), keep: keep}
+	in.meter.follow(d.stream)
 	err := d.read()
 	unread := d.UnreadBuffer()
 	in.unread(unread)

@@ -49,6 +49,7 @@ var (
 	ErrBinaryPlan    = errors.New("it is a binary plan or another zip archive")
 	ErrVersion       = errors.New("its format version is not supported")
 	ErrSeveral       = errors.New("it holds more than one state or set of outputs")
+	ErrTooLarge      = errors.New("it is beyond the limits of what is read")
 	ErrNotState      = errors.New("it is not Terraform state, a plan or outputs")
 )
 

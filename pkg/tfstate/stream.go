@@ -8,12 +8,17 @@ import (
 )
 
 // stream walks JSON a token at a time.
-type stream struct{ *jsontext.Decoder }
+type stream struct {
+	*jsontext.Decoder
+
+	// kept is the cost of the values that have been built.
+	kept *int
+}
 
 func newStream(r io.Reader) stream {
 	// A description saved in Latin-1 is no reason to refuse a state, and
 	// looking for duplicates would keep every name in memory.
-	return stream{jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))}
+	return stream{jsontext.NewDecoder(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)), new(int)}
 }
 
 // members calls visit for each member of the next value, which must consume
@@ -49,6 +54,9 @@ func (s stream) container(open, closing jsontext.Kind, visit func() error) error
 
 // value reads the next value whole.
 func (s stream) value() (Value, error) {
+	if *s.kept += valueCost; *s.kept > maxKept {
+		return Value{}, errKept
+	}
 	switch s.PeekKind() {
 	case '{':
 		fields := map[string]Value{}
@@ -63,8 +71,9 @@ func (s stream) value() (Value, error) {
 		})
 		return list, err
 	}
+	before := s.InputOffset()
 	token, err := s.ReadToken()
-	switch {
+	switch *s.kept += int(s.InputOffset() - before); {
 	case err != nil || token.Kind() == 'n':
 		return Value{}, err
 	case token.Kind() == '"':
@@ -87,6 +96,7 @@ func (s stream) resource(keep func(string) bool) (Value, error) {
 	fields := map[string]Value{}
 	var early map[string][]byte
 	var typed, wanted bool
+	kept := *s.kept
 	err := s.members(func(name string) error {
 		switch next := s.PeekKind(); {
 		case name == "type":
@@ -107,10 +117,11 @@ func (s stream) resource(keep func(string) bool) (Value, error) {
 		}
 	})
 	if err != nil || !wanted {
+		*s.kept = kept
 		return Value{}, err
 	}
 	for name, raw := range early {
-		if err := newStream(bytes.NewBuffer(raw)).into(fields, name); err != nil {
+		if err := (stream{newStream(bytes.NewBuffer(raw)).Decoder, s.kept}).into(fields, name); err != nil {
 			return Value{}, err
 		}
 	}

@@ -1,0 +1,40 @@
+package doctor_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+)
+
+// FuzzDoctor holds that any code gets an answer, and that every fix is HCL.
+func FuzzDoctor(f *testing.F) {
+	for _, root := range fixture.Roots(filepath.Join("..", "..", "testdata", "doctor")) {
+		dir := f.TempDir()
+		root.Write(dir)
+		main, _ := os.ReadFile(filepath.Join(dir, "main.tf"))
+		child, _ := os.ReadFile(filepath.Join(dir, "m", "main.tf"))
+		f.Add(main, child, false)
+	}
+	f.Add([]byte(`{"provider": {"kubernetes": {"host": "${lookup(var.m, \"a\")}", "config_path": "x", "exec": [{"args": ["a\n"]}]}}}`), []byte{}, true)
+	f.Add([]byte(`provider "kubernetes" { host = [for k, v in merge({ a = one(null[*]) }, {}) : try(element(split(":", v), -1), k) if can(v)][0] }`), []byte{}, false)
+	f.Setenv("HOME", f.TempDir())
+	f.Fuzz(func(t *testing.T, main, child []byte, isJSON bool) {
+		dir, name := t.TempDir(), map[bool]string{false: "main.tf", true: "main.tf.json"}[isJSON]
+		if os.Mkdir(filepath.Join(dir, "m"), 0o700) != nil ||
+			os.WriteFile(filepath.Join(dir, name), main, 0o600) != nil || os.WriteFile(filepath.Join(dir, "m", "main.tf"), child, 0o600) != nil {
+			t.Fatal("the root cannot be written")
+		}
+		for _, finding := range doctor.Open(dir, tfeval.Options{}, nil).Findings() {
+			if _, diagnostics := hclsyntax.ParseConfig([]byte(finding.Fix), "", hcl.InitialPos); diagnostics.HasErrors() {
+				t.Fatalf("%s: %v\n%s\nfor:\n%s", finding.Rule, diagnostics, finding.Fix, main)
+			}
+		}
+	})
+}

@@ -1,0 +1,41 @@
+package tfstate
+
+import (
+	"fmt"
+	"io"
+)
+
+// The limits are on what has to be held. What is passed over may be of any size.
+const (
+	// maxPiece bounds one string, one resource whose type comes last, and all the text around the JSON.
+	maxPiece = 64 << 20
+	// maxKept bounds the memory of the values that are kept, at valueCost each and their text.
+	maxKept   = 512 << 20
+	valueCost = 128
+)
+
+var (
+	errPiece = fmt.Errorf("%w: one value, or the text around the JSON, is over 64 MiB", ErrTooLarge)
+	errKept  = fmt.Errorf("%w: its clusters and outputs would take over 512 MiB", ErrTooLarge)
+)
+
+// meter stops reading when the decoder has fallen too far behind.
+type meter struct {
+	io.Reader
+
+	read int64
+	// decoded is what earlier decoders took, and offset how far the present one has come.
+	decoded int64
+	offset  func() int64
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.read-m.decoded-m.offset() > maxPiece {
+		return 0, errPiece
+	}
+	n, err := m.Reader.Read(p)
+	m.read += int64(n)
+	return n, err
+}
+
+func (m *meter) follow(s stream) { m.decoded, m.offset = m.decoded+m.offset(), s.InputOffset }
