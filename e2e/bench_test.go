@@ -199,7 +199,8 @@ func BenchmarkStatus(b *testing.B) {
 	var instances []string
 	for i := range 1000 {
 		var made struct{ Metadata json.RawMessage }
-		reply := got(beta.client.Post(beta.url()+configMaps, "application/json", strings.NewReader(fmt.Sprintf(`{"metadata": {"name": "many-%d"}}`, i))))
+		reply, err := beta.client.Post(beta.url()+configMaps, "application/json", strings.NewReader(fmt.Sprintf(`{"metadata": {"name": "many-%d"}}`, i)))
+		must(err)
 		must(errors.Join(json.NewDecoder(reply.Body).Decode(&made), reply.Body.Close()))
 		instances = append(instances, fmt.Sprintf(`{"index_key": %d, "attributes": {"metadata": [%s]}}`, i, made.Metadata))
 	}

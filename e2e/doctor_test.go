@@ -181,12 +181,13 @@ func TestEvaluatorAgreesWithTheConsole(t *testing.T) {
 		`terraform.workspace`, `path.module`, `pathexpand("a")`, `file("main.tf") != ""`,
 	}
 	u := newUser(t).in("stack")
-	code := "variable \"typed\" {\n type = list(object({ a = optional(string, \"x\"), b = set(number) }))\n default = [{ b = [1, 1] }]\n}\n" +
-		"variable \"numeral\" {\n type = number\n default = \"3\"\n}\n"
+	var code strings.Builder
+	code.WriteString("variable \"typed\" {\n type = list(object({ a = optional(string, \"x\"), b = set(number) }))\n default = [{ b = [1, 1] }]\n}\n" +
+		"variable \"numeral\" {\n type = number\n default = \"3\"\n}\n")
 	for i, expression := range expressions {
-		code += fmt.Sprintf("locals {\n e%d = jsonencode(%s)\n}\noutput \"e%[1]d\" { value = local.e%[1]d }\n", i, expression)
+		fmt.Fprintf(&code, "locals {\n e%d = jsonencode(%s)\n}\noutput \"e%[1]d\" { value = local.e%[1]d }\n", i, expression)
 	}
-	u.write("main.tf", code)
+	u.write("main.tf", code.String())
 	ours := tfeval.Open(u.dir, tfeval.Options{}).Outputs()
 	for i, expression := range expressions {
 		var want string

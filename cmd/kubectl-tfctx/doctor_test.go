@@ -13,33 +13,33 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
 )
 
+// runIn runs the program with a state of two clusters on its standard input.
+func runIn(t *testing.T, dir string, env []string, args ...string) []byte {
+	t.Helper()
+	cmd := exec.Command("kubectl-tfctx", args...)
+	cmd.Dir, cmd.Env = dir, env
+	cmd.Stdin = strings.NewReader(string(fixture.State("a", 1, "eks:main", "eks:prod")))
+	out, err := cmd.Output()
+	if err != nil || strings.Contains(string(out), "SECRET") {
+		t.Fatalf("%v: %v\n%s", args, err, out)
+	}
+	return out
+}
+
 // TestDoctorCases holds each root in testdata/doctor to its "want" comment.
 // Nothing else may be above a note, and the printed fix must end the finding.
 func TestDoctorCases(t *testing.T) {
 	home := t.TempDir()
-	run := func(t *testing.T, dir string, env []string, args ...string) []byte {
-		t.Helper()
-		cmd := exec.Command("kubectl-tfctx", args...)
-		cmd.Dir, cmd.Env = dir, append([]string{"HOME=" + home}, env...)
-		cmd.Stdin = strings.NewReader(string(fixture.State("a", 1, "eks:main", "eks:prod")))
-		out, err := cmd.Output()
-		if err != nil || strings.Contains(string(out), "SECRET") {
-			t.Fatalf("%v: %v\n%s", args, err, out)
-		}
-		return out
-	}
-	run(t, home, nil, "sync", "-")
-	run(t, home, nil, "use", "main")
+	runIn(t, home, []string{"HOME=" + home}, "sync", "-")
+	runIn(t, home, []string{"HOME=" + home}, "use", "main")
 
-	kinds := map[string]bool{}
 	for _, root := range fixture.Roots(filepath.Join("..", "..", "testdata", "doctor")) {
-		kinds[root.Rule+" "+strings.Split(root.Name, "-")[0]] = true
 		t.Run(root.Rule+"/"+root.Name, func(t *testing.T) {
-			dir, env := t.TempDir(), root.Says("env")
+			dir, env := t.TempDir(), append(root.Says("env"), "HOME="+home)
 			root.Write(dir)
 			examine := func() (labels []string, own []doctor.Finding) {
 				var report struct{ Findings []doctor.Finding }
-				if err := json.Unmarshal(run(t, dir, env, "doctor", "-o", "json", "--fail-on", "never"), &report); err != nil {
+				if err := json.Unmarshal(runIn(t, dir, env, "doctor", "-o", "json", "--fail-on", "never"), &report); err != nil {
 					t.Fatal(err)
 				}
 				for _, f := range report.Findings {
@@ -70,7 +70,13 @@ func TestDoctorCases(t *testing.T) {
 			}
 		})
 	}
+}
 
+func TestEveryRuleHasCasesAndASection(t *testing.T) {
+	kinds := map[string]bool{}
+	for _, root := range fixture.Roots(filepath.Join("..", "..", "testdata", "doctor")) {
+		kinds[root.Rule+" "+strings.Split(root.Name, "-")[0]] = true
+	}
 	manual, _ := os.ReadFile(filepath.Join("..", "..", "docs", "doctor.md"))
 	for _, rule := range doctor.Rules() {
 		if rule.Name != "syntax" && (!kinds[rule.Name+" fires"] || !kinds[rule.Name+" near"]) || !strings.Contains(string(manual), "\n### "+rule.Name+"\n") {
