@@ -59,8 +59,7 @@ func (c *Client) connect(change func(*rest.Config)) error {
 	if err != nil {
 		return unusable(err)
 	}
-	// The transport would send the credentials wherever a redirect led.
-	c.http = &http.Client{Transport: transport, CheckRedirect: cloud.Stay}
+	c.http = cloud.Retrying(transport)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	clientauth "k8s.io/client-go/pkg/apis/clientauthentication/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -51,8 +52,12 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 	if quiet && mayPrompt(login) {
 		return &Failure{problem.New("its login may prompt, and was not run").Try("switch to it, and run status there"), Skipped}
 	}
+	info, err := c.execInfo()
+	if err != nil {
+		return unusable(err)
+	}
 	cmd := exec.CommandContext(ctx, login.Command, login.Args...)
-	cmd.Env, cmd.WaitDelay = append(os.Environ(), "KUBERNETES_EXEC_INFO="+c.execInfo()), 200*time.Millisecond
+	cmd.Env, cmd.WaitDelay = append(os.Environ(), "KUBERNETES_EXEC_INFO="+info), 200*time.Millisecond
 	for _, v := range login.Env {
 		cmd.Env = append(cmd.Env, v.Name+"="+v.Value)
 	}
@@ -116,23 +121,19 @@ func mayPrompt(login *api.ExecConfig) bool {
 	}
 }
 
-func (c *Client) execInfo() string {
-	type details struct {
-		Server     string `json:"server"`
-		ServerName string `json:"tls-server-name,omitempty"`
-		CA         []byte `json:"certificate-authority-data,omitempty"`
-	}
-	var info struct {
-		APIVersion string `json:"apiVersion"`
-		Kind       string `json:"kind"`
-		Spec       struct {
-			Interactive bool     `json:"interactive"`
-			Cluster     *details `json:"cluster,omitempty"`
-		} `json:"spec"`
-	}
+// execInfo is what kubectl tells a login program. Its form is the same in every version.
+func (c *Client) execInfo() (string, error) {
+	var info clientauth.ExecCredential
 	if info.APIVersion, info.Kind = c.config.ExecProvider.APIVersion, "ExecCredential"; c.config.ExecProvider.ProvideClusterInfo {
-		info.Spec.Cluster = &details{c.config.Host, c.config.ServerName, c.config.CAData}
+		details, err := rest.ConfigToExecCluster(c.config)
+		if err != nil {
+			return "", err
+		}
+		info.Spec.Cluster = &clientauth.Cluster{}
+		if err := clientauth.Convert_clientauthentication_Cluster_To_v1_Cluster(details, info.Spec.Cluster, nil); err != nil {
+			return "", err
+		}
 	}
-	text, _ := json.Marshal(info) // strings cannot fail to encode
-	return string(text)
+	text, err := json.Marshal(info)
+	return string(text), err
 }

@@ -74,7 +74,25 @@ type finder struct {
 	apis cloud.Memo[string, []resource]
 }
 
+// resource falls back to the group's other versions, since objects outlive the one that made them.
 func (f *finder) resource(ctx context.Context, kind Kind) (resource, error) {
+	r, err := f.inVersion(ctx, kind)
+	group, _, grouped := strings.Cut(kind.APIVersion, "/")
+	if !grouped || !errors.Is(err, ErrNotFound) {
+		return r, err
+	}
+	served, err := ask[struct {
+		Versions []struct{ GroupVersion string }
+	}](ctx, f.Client, "/apis/"+url.PathEscape(group), asJSON, "")
+	for _, version := range served.Versions {
+		if r, err := f.inVersion(ctx, Kind{version.GroupVersion, kind.Name}); !errors.Is(err, ErrNotFound) {
+			return r, err
+		}
+	}
+	return resource{}, cmp.Or(err, ErrNotFound)
+}
+
+func (f *finder) inVersion(ctx context.Context, kind Kind) (resource, error) {
 	prefix := "/api/" + url.PathEscape(kind.APIVersion)
 	if group, version, ok := strings.Cut(kind.APIVersion, "/"); ok {
 		prefix = "/apis/" + url.PathEscape(group) + "/" + url.PathEscape(version)

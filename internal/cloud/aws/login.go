@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
@@ -55,7 +56,7 @@ func identify(ctx context.Context, s Source) (*login, error) {
 		return nil, err
 	}
 	caller, err := sts.NewFromConfig(l.config).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
-	if _, refused := errors.AsType[smithy.APIError](err); refused {
+	if _, refused := errors.AsType[smithy.APIError](err); refused && !passing(err) {
 		return nil, l.renew(err)
 	} else if err != nil {
 		return nil, l.explain(err, "")
@@ -63,6 +64,13 @@ func identify(ctx context.Context, s Source) (*login, error) {
 	parsed, err := arn.Parse(cloud.Value(caller.Arn))
 	l.caller, l.account, l.partition = parsed.String(), parsed.AccountID, parsed.Partition
 	return l, err
+}
+
+// passing reports whether a call was throttled or met an outage, which says nothing of the login.
+func passing(err error) bool {
+	return retry.IsErrorRetryables{
+		retry.RetryableHTTPStatusCode{Codes: retry.DefaultRetryableHTTPStatusCodes}, retry.RetryableErrorCode{Codes: retry.DefaultThrottleErrorCodes},
+	}.IsErrorRetryable(err).Bool()
 }
 
 func (l *login) eks(region string) *eks.Client {

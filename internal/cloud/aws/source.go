@@ -73,6 +73,9 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 		o.ConfigFiles, o.CredentialsFiles = filepath.SplitList(s.ConfigFiles), filepath.SplitList(s.CredentialsFiles)
 	})
 	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && l.profile != "" {
+		if role, ok := errors.AsType[config.SharedConfigAssumeRoleError](err); ok {
+			return nil, aws.Credentials{}, problem.New("its source_profile, %q, does not exist", role.Profile).Run("aws configure list-profiles")
+		}
 		return nil, aws.Credentials{}, problem.New("there is no such profile").Run("aws configure list-profiles")
 	}
 	for p := &own; p != nil && s.quiet && (l.profile != "" || os.Getenv("AWS_ACCESS_KEY_ID") == ""); p = p.Source {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	azcloud "github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -129,9 +131,22 @@ func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (
 		token, err = credential.GetToken(ctx, request)
 	}
 	if err != nil {
-		return token, problem.New("the Azure login does not work, and may have expired: %w", cloud.Brief(err)).Try(remedy)
+		return token, problem.New("the Azure login does not work, and may have expired: %w", cloud.Brief(reason(err))).Try(remedy)
 	}
 	return token, nil
+}
+
+// reason is Entra ID's own, which the SDK's message has only far down.
+func reason(err error) error {
+	if failure, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && failure.RawResponse != nil {
+		var reply struct {
+			Description string `json:"error_description"`
+		}
+		if body, _ := runtime.Payload(failure.RawResponse); json.Unmarshal(body, &reply) == nil && reply.Description != "" {
+			return errors.New(reply.Description)
+		}
+	}
+	return err
 }
 
 func managedIdentityToken(ctx context.Context, options azcore.ClientOptions, request policy.TokenRequestOptions) (token azcore.AccessToken, err error) {

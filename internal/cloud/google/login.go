@@ -93,8 +93,12 @@ var errNoLogin = errors.New("there is no Google login")
 func defaultToken(ctx context.Context) (_ cloud.Token, keep bool, err error) {
 	// Without the second scope, RBAC sees a service account's number and not its name.
 	found, err := google.FindDefaultCredentials(bounded(ctx), "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
-	if err != nil {
+	// The library has no error value for there being none.
+	if err != nil && strings.Contains(err.Error(), "could not find default credentials") {
 		return cloud.Token{}, false, problem.New("%w", errNoLogin).Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
+	} else if err != nil {
+		return cloud.Token{}, false, problem.New("the application default credentials cannot be read: %w", cloud.Brief(err)).
+			Try("check GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login")
 	}
 	token, err := found.TokenSource.Token()
 	if err != nil {
