@@ -79,7 +79,8 @@ func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
 	if elsewhere {
 		what = "the workspace " + workspace + " of " + path
 	}
-	return nil, problem.New("no context is synced from %s", what).Run("kubectl tfctx sync --use %s", plain.Shell(path))
+	return nil, problem.New("no context is synced from %s", what).
+		Try("run: kubectl tfctx sync --use " + plain.Shell(path) + "; if it makes no cluster, doctor shows the one that it uses")
 }
 
 func noSuchContext(word string, names []string) error {

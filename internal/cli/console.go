@@ -16,7 +16,7 @@ func (a *app) consoleCommand() *cobra.Command {
 	var onlyPrint bool
 	var format string
 	cmd := &cobra.Command{
-		Use:   "console [CONTEXT]",
+		Use:   "console [CONTEXT|DIR]",
 		Short: "Open a cluster's page in its cloud's console",
 		Long: `Print the link to a cluster's page in its cloud's console, with the account to be
 signed in to, and open it if there is a browser.`,

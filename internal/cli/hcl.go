@@ -27,7 +27,7 @@ type hclFlags struct {
 func (a *app) hclCommand() *cobra.Command {
 	var f hclFlags
 	cmd := &cobra.Command{
-		Use:   "hcl [CONTEXT|GLOB...]",
+		Use:   "hcl [CONTEXT|GLOB|DIR...]",
 		Short: "Print the Terraform provider blocks that match a context",
 		Long: `Print provider blocks that reach the same cluster, as the same user, as a
 context: by default the current one. Several contexts give aliased blocks.

@@ -29,7 +29,7 @@ func addSourceFlags(cmd *cobra.Command, s *settings.Source) {
 	flags.StringSliceVar(&s.Regions, "aws-region", nil, "look in this `REGION`, or all (repeatable; default: the profile's)")
 	flags.StringArrayVar(&s.Subscriptions, "azure-subscription", nil, "look in this `SUBSCRIPTION` (repeatable; default: all)")
 	flags.StringSliceVar(&s.Projects, "gcp-project", nil, "look in this `PROJECT`, or all (repeatable; default: gcloud's)")
-	flags.StringArrayVar(&s.Include, "include", nil, "sync only clusters whose name, context or address matches `GLOB` (repeatable)")
+	flags.StringArrayVar(&s.Include, "include", nil, "sync only clusters whose name, address or existing context matches `GLOB` (repeatable)")
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave out clusters that match `GLOB` (repeatable)")
 	flags.StringArrayVar(&s.Tags, "tag", nil, "sync only clusters with this tag or label, as `KEY=VALUE` (repeatable)")
 	flags.StringVar(&s.Name, "name", "", "name new contexts by this Go `TEMPLATE`: "+naming.FieldList)

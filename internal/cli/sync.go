@@ -74,7 +74,7 @@ until they are given again.`,
 	flags.SortFlags = false
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the changes and write nothing")
 	flags.BoolVar(&f.use, "use", false, "switch to the cluster's context")
-	flags.BoolVar(&f.Prune, "prune", false, "remove stale contexts")
+	flags.BoolVar(&f.Prune, "prune", false, "remove every stale context, from whatever source")
 	flags.BoolVar(&f.all, "all", false, "read every source that a context came from, and those in your settings")
 	addSourceFlags(cmd, &f.source)
 	flags.BoolVar(&f.cli, "cli", false, "run state pull with terraform, tofu or terragrunt")

@@ -33,7 +33,7 @@ func Forget(config *api.Config, targets []Target) ([]Change, error) {
 		switch {
 		case found:
 		case config.Contexts[t.Name] != nil:
-			return nil, problem.New("context %q was not written by this version of tfctx, and is left alone", t.Name).
+			return nil, problem.New("context %q is another tool's or a later tfctx's, and is left alone", t.Name).
 				Run("kubectl config delete-context %s", plain.Shell(t.Name))
 		default:
 			return nil, problem.New("%q is neither a context nor the source of one", t.Name).Run("kubectl tfctx list")

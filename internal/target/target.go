@@ -61,7 +61,7 @@ func (f Finder) Find(name string, usesAddress bool) (t snippet.Target, doubts []
 	if status == mark.Ours {
 		t.Identity, t.Options = m.Identity(), m.Options()
 		if m.Stale() {
-			doubts = append(doubts, problem.New("context %q is stale: its cluster is no longer in its source", name).Run("kubectl tfctx sync"))
+			doubts = append(doubts, problem.New("context %q is stale: its cluster is no longer in its source", name).Run("kubectl tfctx sync --all --prune"))
 		}
 	} else {
 		known := platform.Identify(one, name)
