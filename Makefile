@@ -3,6 +3,9 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tfctx-tools
 PROGRAM := $(CURDIR)/bin/kubectl-tfctx
 
 export CGO_ENABLED := 0
+# golangci-lint caches findings with their absolute paths. In a cache shared with
+# another checkout, they would miss this one's exclusions and nolint comments.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 VERSION ?= v0.0.0-dev
 DIST ?= dist
