@@ -31,7 +31,10 @@ func connectHCP(ctx context.Context, host, token string) (h hcpHost, err error) 
 	if token == "" {
 		return h, problem.New("there is no token for %s", host).Try(h.login)
 	}
-	h.client = cloud.Signing(h.base, http.DefaultTransport, func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+token) })
+	h.client = cloud.Signing(h.base, http.DefaultTransport, func(r *http.Request) {
+		r.Header.Set("Authorization", "Bearer "+token)
+		r.Header.Set("Accept", "application/vnd.api+json, application/json")
+	})
 
 	services, err := decode[struct {
 		API string `json:"tfe.v2"`

@@ -3,17 +3,11 @@ package cloud
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 )
-
-// Attempts is how often a call is tried that is throttled or meets a server's fault.
-const Attempts = 5
 
 // Transport makes an [http.RoundTripper] of a function.
 type Transport func(*http.Request) (*http.Response, error)
@@ -63,29 +57,3 @@ func IsLoopback(u *url.URL) bool {
 	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
 
-type retrier struct{ next http.RoundTripper }
-
-func (r retrier) RoundTrip(request *http.Request) (*http.Response, error) {
-	for attempt := 1; ; attempt++ {
-		response, err := r.next.RoundTrip(request)
-		if err != nil || attempt == Attempts || request.ContentLength != 0 || response.StatusCode != http.StatusTooManyRequests && response.StatusCode < 500 {
-			return response, err
-		}
-		response.Body.Close()
-		pause := Backoff(attempt)
-		if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-			pause = max(pause, time.Duration(seconds)*time.Second)
-		}
-		select {
-		case <-request.Context().Done():
-			return nil, request.Context().Err()
-		case <-time.After(pause):
-		}
-	}
-}
-
-// Backoff is the pause after an attempt: about a quarter of a second, doubling.
-func Backoff(attempt int) time.Duration {
-	ceiling := 150 * time.Millisecond << min(attempt, Attempts)
-	return ceiling/2 + rand.N(ceiling/2)
-}

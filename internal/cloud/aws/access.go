@@ -88,20 +88,27 @@ func (a *Access) readEntry(ctx context.Context, api *eks.Client, name string) er
 	if !a.HasEntry {
 		return nil
 	}
-	policies, err := api.ListAssociatedAccessPolicies(ctx, &eks.ListAssociatedAccessPoliciesInput{ClusterName: &name, PrincipalArn: &a.Principal})
-	if err != nil {
-		return err
-	}
-	for _, policy := range policies.AssociatedAccessPolicies {
-		grant := path.Base(cloud.Value(policy.PolicyArn))
-		if namespaces := cloud.Value(policy.AccessScope).Namespaces; len(namespaces) > 0 {
-			grant += " (only in " + strings.Join(namespaces, ", ") + ")"
+	policies := eks.NewListAssociatedAccessPoliciesPaginator(api, &eks.ListAssociatedAccessPoliciesInput{ClusterName: &name, PrincipalArn: &a.Principal})
+	for policies.HasMorePages() {
+		page, err := policies.NextPage(ctx)
+		if err != nil {
+			return err
 		}
-		a.Grants = append(a.Grants, grant)
+		for _, policy := range page.AssociatedAccessPolicies {
+			a.Grants = append(a.Grants, describePolicy(policy))
+		}
 	}
 	entry, err := api.DescribeAccessEntry(ctx, &eks.DescribeAccessEntryInput{ClusterName: &name, PrincipalArn: &a.Principal})
 	a.Grants = append(a.Grants, cloud.Value(cloud.Value(entry).AccessEntry).KubernetesGroups...)
 	return err
+}
+
+func describePolicy(policy types.AssociatedAccessPolicy) string {
+	name := path.Base(cloud.Value(policy.PolicyArn))
+	if namespaces := cloud.Value(policy.AccessScope).Namespaces; len(namespaces) > 0 {
+		return name + " (only in " + strings.Join(namespaces, ", ") + ")"
+	}
+	return name
 }
 
 // loginTo returns the first login that is to a cluster's own account.

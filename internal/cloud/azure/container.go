@@ -35,7 +35,8 @@ func (c Container) get(ctx context.Context, blob string, query url.Values) (io.R
 	if err != nil {
 		return nil, err
 	}
-	address := &url.URL{Scheme: "https", Host: c.Account.Host(), Path: strings.TrimSuffix("/"+c.Name+"/"+blob, "/"), RawQuery: query.Encode()}
+	address := &url.URL{Scheme: "https", Host: c.Account.Host(), Path: strings.TrimSuffix("/"+c.Name+"/"+blob, "/")}
+	address.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20") // as the SDK sends a space
 	response, err := cloud.Get(ctx, cloud.Signing(address, http.DefaultTransport, func(r *http.Request) {
 		r.Header.Set("X-Ms-Date", time.Now().UTC().Format(http.TimeFormat))
 		r.Header.Set("X-Ms-Version", storageVersion)
