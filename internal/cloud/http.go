@@ -56,4 +56,3 @@ func IsLoopback(u *url.URL) bool {
 	ip, _ := netip.ParseAddr(u.Hostname())
 	return ip.IsLoopback() || u.Hostname() == "localhost"
 }
-

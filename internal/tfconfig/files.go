@@ -117,6 +117,10 @@ func parse(text []byte, path string) (hcl.Body, error) {
 	if isTooDeep(text) {
 		return hcl.EmptyBody(), SyntaxError{path, "it is nested too deeply", 1}
 	}
+	// HCL ends no line there, so a comment would silently swallow the rest of the file.
+	if filepath.Ext(path) != ".json" && bytes.ContainsRune(bytes.TrimSpace(text), '\r') && !bytes.ContainsRune(bytes.TrimSpace(text), '\n') {
+		return hcl.EmptyBody(), SyntaxError{path, "its lines end in CR alone; save it with LF or CRLF", 1}
+	}
 	var file *hcl.File
 	var diagnostics hcl.Diagnostics
 	if filepath.Ext(path) == ".json" {

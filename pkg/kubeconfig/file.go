@@ -30,13 +30,38 @@ func readFile(path string) (*file, error) {
 	info, err := os.Stat(path)
 	if err == nil {
 		f.info = info
-		f.data, err = os.ReadFile(path)
+		f.data, err = readBounded(path, info)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, problem.New("cannot read kubeconfig %s: %w", path, problem.OS(err)).
 			Try("name a readable file with --kubeconfig or KUBECONFIG")
 	}
 	return f, nil
+}
+
+// maxSize has room for some 50,000 contexts.
+const maxSize = 256 << 20
+
+var errTooLarge = errors.New("it is larger than 256 MiB")
+
+// readBounded also ends on a pipe or a device, whose size is not known beforehand.
+func readBounded(path string, info fs.FileInfo) ([]byte, error) {
+	if info.Size() > maxSize {
+		return nil, errTooLarge
+	}
+	if info.Mode().IsRegular() {
+		return os.ReadFile(path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxSize+1))
+	if len(data) > maxSize {
+		return nil, errTooLarge
+	}
+	return data, err
 }
 
 // config parses the file, once.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/client-go/tools/clientcmd"
@@ -28,10 +29,15 @@ func parse(data []byte) (*api.Config, error) {
 // withoutContent keeps the part of clientcmd's message that is known to quote
 // no secret. The one for a duplicate name goes on to print every entry.
 func withoutContent(err error) error {
-	safe := regexp.MustCompile(`line \d+: [^\n]*|duplicate name "(?:[^"\\]|\\.)*"|illegal base64 data|` +
-		`cannot unmarshal \w+ into Go struct field \S+|(?:control characters|mapping values) are not allowed|invalid \w+ UTF-8 octet`)
+	safe := regexp.MustCompile(strings.Join([]string{
+		`line \d+: [^\n]*`, `duplicate name "(?:[^"\\]|\\.)*"`, `illegal base64 data`, `cannot unmarshal \w+ into Go struct field \S+`,
+		`control characters are not allowed`, `invalid \w+ UTF-8 octet`,
+		`exceeded max depth(?: of \d+)?`, `document contains excessive aliasing`, `unknown anchor`, `value contains itself`,
+		// The parser gives no number for the first line.
+		`yaml: (?:mapping values|did not find|could not find|found) [^\n]*`,
+	}, "|"))
 	if cause := safe.FindString(err.Error()); cause != "" {
-		return errors.New(cause)
+		return errors.New(strings.TrimPrefix(cause, "yaml: "))
 	}
 	return errNotKubeconfig
 }
