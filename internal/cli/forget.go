@@ -12,13 +12,17 @@ func (a *app) forgetCommand() *cobra.Command {
 	var r report
 	var format string
 	cmd := &cobra.Command{
-		Use:   "forget NAME|SOURCE...",
+		Use:   "forget NAME|GLOB|SOURCE...",
 		Short: "Remove a synced context, or the contexts of a source",
 		Long: `Remove a context that sync wrote, or all that came from one source: a Terraform
 directory with all its workspaces, a state file, or "stdin" for everything that
 was piped in. The source need not exist any more. A context that another source
-holds too stays.`,
-		Example:           examples("One context", "forget old-test", "Everything from a stack that was deleted", "forget ./stacks/legacy"),
+holds too stays. A glob matches only contexts that sync wrote.`,
+		Example: examples(
+			"One context", "forget old-test",
+			"Every preview cluster", "forget 'pr-*'",
+			"Everything from a stack that was deleted", "forget ./stacks/legacy",
+		),
 		Args:              arguments(1, -1, "a context's name or a source"),
 		ValidArgsFunction: a.completeContexts(a.lasting, true),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -173,7 +173,7 @@ func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err 
 	if err != nil {
 		return err
 	}
-	r.warnings = warnings(r)
+	r.warnings = append(warnings(r), idleFlags(r, flags)...)
 	if f.use && !f.dryRun {
 		a.remember(previousContext(store), r.formerCurrent, r.config.CurrentContext)
 	}

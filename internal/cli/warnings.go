@@ -23,7 +23,7 @@ func warnings(r report) []error {
 	found := sourceWarnings(r.sources)
 	var expired, expiredCA []string
 	programs, hints, secrets := map[string][]string{}, map[string]string{}, map[string][]string{}
-	var addresses, twins []plan.Change
+	var addresses, twins, misnamed []plan.Change
 	for _, c := range r.changes {
 		if c.Hint != nil {
 			found = append(found, c.Hint)
@@ -52,6 +52,9 @@ func warnings(r report) []error {
 		if c.Twin != "" {
 			twins = append(twins, c)
 		}
+		if c.Wanted != "" {
+			misnamed = append(misnamed, c)
+		}
 	}
 
 	for _, program := range slices.Sorted(maps.Keys(programs)) {
@@ -79,6 +82,10 @@ func warnings(r report) []error {
 	if len(twins) > 0 {
 		found = append(found, twinWarning(twins, r.dryRun))
 	}
+	if len(misnamed) > 0 {
+		found = append(found, problem.New("--name is for new contexts, and has not renamed %s", problem.All(contextsOf(misnamed))).
+			Run("kubectl config rename-context %s %s", plain.Shell(misnamed[0].Context), plain.Shell(misnamed[0].Wanted)))
+	}
 	return found
 }
 
@@ -104,7 +111,9 @@ func twinWarning(changes []plan.Change, dryRun bool) error {
 		twins = append(twins, c.Twin)
 	}
 	remedy := "to keep the old name in place of the new, sync with --adopt"
-	if !dryRun {
+	if slices.ContainsFunc(changes, func(c plan.Change) bool { return c.Action != plan.Added }) {
+		remedy = "--adopt is for clusters with no context of ours; to keep the other name, forget ours, and sync with --adopt"
+	} else if !dryRun {
 		remedy = "to keep the old name in place of the new, undo, and sync with --adopt"
 	}
 	return problem.New("%s: the same server is in the kubeconfig already, as %s", problem.All(contextsOf(changes)), problem.All(twins)).Try(remedy)

@@ -107,6 +107,10 @@ func (p *planner) conclude(c *context, before mark.Mark) {
 	change := c.outcome
 	if change.Action == "" {
 		change = p.change(Unchanged, c)
+	} else if c.mark.Variant == "" {
+		if change.Wanted = p.wantedName(c, before); p.Adopt {
+			change.Twin = p.twin(c.sightings[0])
+		}
 	}
 	if !reflect.DeepEqual(before.Claims, c.mark.Claims) || !reflect.DeepEqual(before.Gone, c.mark.Gone) {
 		change.note(partSources)

@@ -6,13 +6,14 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/glob"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
-// Target is something to forget: a context by its name or, failing that, a
-// source by its key or directory.
+// Target is something to forget: a context by its name; failing that, a source
+// by its key or directory; failing that, the contexts that match a glob.
 type Target struct{ Name, Path string }
 
 // Forget removes contexts, and the claims of sources. A context that is left
@@ -21,22 +22,22 @@ func Forget(config *api.Config, targets []Target) ([]Change, error) {
 	l := newLedger(config)
 	actions := map[*context]Action{}
 	for _, t := range targets {
-		found := false
+		found := map[*context]Action{}
 		for _, c := range l.contexts {
 			if action := c.forget(t, config.Contexts[t.Name] != nil); action != Unchanged {
-				found = true
-				if actions[c] != Removed {
-					actions[c] = action
-				}
+				found[c] = action
 			}
 		}
-		switch {
-		case found:
-		case config.Contexts[t.Name] != nil:
-			return nil, problem.New("context %q is another tool's or a later tfctx's, and is left alone", t.Name).
-				Run("kubectl config delete-context %s", plain.Shell(t.Name))
-		default:
-			return nil, problem.New("%q is neither a context nor the source of one", t.Name).Run("kubectl tfctx list")
+		if len(found) == 0 && config.Contexts[t.Name] == nil {
+			found = l.matching(t.Name)
+		}
+		if len(found) == 0 {
+			return nil, l.unknown(t.Name)
+		}
+		for c, action := range found {
+			if actions[c] != Removed {
+				actions[c] = action
+			}
 		}
 	}
 
@@ -52,6 +53,36 @@ func Forget(config *api.Config, targets []Target) ([]Change, error) {
 		changes = append(changes, change)
 	}
 	return sorted(changes), nil
+}
+
+func (l *ledger) matching(pattern string) map[*context]Action {
+	found := map[*context]Action{}
+	for _, c := range l.contexts {
+		if glob.IsPattern(pattern) && glob.Match(pattern, c.name) {
+			found[c] = Removed
+		}
+	}
+	return found
+}
+
+// unknown says why there is nothing to forget by a name.
+func (l *ledger) unknown(name string) error {
+	if l.config.Contexts[name] != nil {
+		return problem.New("context %q is another tool's or a later tfctx's, and is left alone", name).
+			Run("kubectl config delete-context %s", plain.Shell(name))
+	}
+	if glob.IsPattern(name) {
+		return problem.New("no synced context matches %q", name).Run("kubectl tfctx list")
+	}
+	var names []string
+	for _, c := range l.contexts {
+		names = append(names, c.name)
+	}
+	err := problem.New("%q is neither a context nor the source of one", name)
+	if near := problem.Nearest(name, names); len(near) > 0 {
+		return err.Try("did you mean " + problem.Choices(near) + "?")
+	}
+	return err.Run("kubectl tfctx list")
 }
 
 func (c *context) forget(t Target, isContext bool) Action {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
 )
 
@@ -24,6 +25,19 @@ func (p *planner) render(c *context, template string) (string, error) {
 	}
 	f.Name = cmp.Or(word(m.Name), word(c.sightings[0].Label), f.Dir, f.Platform)
 	return naming.Render(template, f)
+}
+
+// wantedName is as in [Change]. It is "" for a context that has that name, or has
+// met the template before: then it was renamed on purpose.
+func (p *planner) wantedName(c *context, before mark.Mark) string {
+	if p.Name == "" || slices.ContainsFunc(before.Claims, func(claim mark.Claim) bool { return claim.Recipe.Name == p.Name }) {
+		return ""
+	}
+	name, err := p.render(c, p.Name)
+	if err != nil || name == c.name || strings.HasPrefix(c.name, name+"-") && p.config.Contexts[name] != nil {
+		return ""
+	}
+	return name
 }
 
 // lastFairRound is the last in which a name that two want goes to neither.

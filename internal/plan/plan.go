@@ -85,6 +85,8 @@ type Change struct {
 	Expires time.Time
 	// Twin is a context of someone else's that has the same server.
 	Twin string
+	// Wanted is the name that the user's template would give, were the context new.
+	Wanted string
 	// Unverified is set when a Google login is newly paired with a bare
 	// address, which no host pattern can vouch for.
 	Unverified bool
