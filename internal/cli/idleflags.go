@@ -13,7 +13,7 @@ import (
 // idleFlags warns of each login flag that applies to none of the synced
 // contexts, so that nobody believes to have changed who logs in.
 func idleFlags(r report, flags *pflag.FlagSet) (found []error) {
-	synced := slices.DeleteFunc(slices.Clone(r.changes), func(c plan.Change) bool { return !c.Action.Synced() || !c.Sighted })
+	synced := r.synced(nil)
 	for _, flag := range []struct {
 		name     string
 		platform cluster.Platform

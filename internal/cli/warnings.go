@@ -23,14 +23,12 @@ func warnings(r report) []error {
 	found := sourceWarnings(r.sources)
 	var expired, expiredCA []string
 	programs, hints, secrets := map[string][]string{}, map[string]string{}, map[string][]string{}
-	var addresses, twins, misnamed []plan.Change
 	for _, c := range r.changes {
 		if c.Hint != nil {
 			found = append(found, c.Hint)
 		}
-		if !c.Action.Synced() || !c.Sighted {
-			continue
-		}
+	}
+	for _, c := range r.synced(nil) {
 		entry := r.config.Contexts[c.Context]
 		switch user := r.config.AuthInfos[entry.AuthInfo]; {
 		case user == nil:
@@ -45,15 +43,6 @@ func warnings(r report) []error {
 		}
 		if server := r.config.Clusters[entry.Cluster]; server != nil && isPast(platform.Expiry(server.CertificateAuthorityData)) {
 			expiredCA = append(expiredCA, c.Context)
-		}
-		if c.Unverified {
-			addresses = append(addresses, c)
-		}
-		if c.Twin != "" {
-			twins = append(twins, c)
-		}
-		if c.Wanted != "" {
-			misnamed = append(misnamed, c)
 		}
 	}
 
@@ -76,17 +65,28 @@ func warnings(r report) []error {
 				Run("chmod 600 %s", plain.Shell(file)))
 		}
 	}
-	if len(addresses) > 0 {
+	if addresses := r.synced(func(c plan.Change) bool { return c.Unverified }); len(addresses) > 0 {
 		found = append(found, addressWarning(addresses))
 	}
-	if len(twins) > 0 {
+	if twins := r.synced(func(c plan.Change) bool { return c.Twin != "" }); len(twins) > 0 {
 		found = append(found, twinWarning(twins, r.dryRun))
 	}
-	if len(misnamed) > 0 {
+	if misnamed := r.synced(func(c plan.Change) bool { return c.Wanted != "" }); len(misnamed) > 0 {
 		found = append(found, problem.New("--name is for new contexts, and has not renamed %s", problem.All(contextsOf(misnamed))).
 			Run("kubectl config rename-context %s %s", plain.Shell(misnamed[0].Context), plain.Shell(misnamed[0].Wanted)))
 	}
 	return found
+}
+
+// synced returns the changes of the contexts that this run has brought in line
+// with a source: all of them, or those that pass a test.
+func (r report) synced(test func(plan.Change) bool) (changes []plan.Change) {
+	for _, c := range r.changes {
+		if c.Action.Synced() && c.Sighted && (test == nil || test(c)) {
+			changes = append(changes, c)
+		}
+	}
+	return changes
 }
 
 func sourceWarnings(sources []discover.Source) (found []error) {
