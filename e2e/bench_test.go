@@ -143,8 +143,9 @@ func BenchmarkS3(b *testing.B) {
 			for range 15 {
 				r.run("pull", u, "lineage", "terraform", "state", "pull")
 				r.run("sync", u.afresh(), " added", ours, "sync")
+				r.run("start", u, ours, ours, "version")
 			}
-			r.report("pull/sync")
+			r.report("pull/sync", "pull/start")
 		})
 	}
 }
