@@ -22,6 +22,8 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"own anchor", "users: &SECRET [*SECRET]\n", "contains itself"},
 		{"cut in the first line", `{"users": [{"name": "SECRET`, "found unexpected end of stream"},
 		{"wrong in the first line", `{"users": ["SECRET" "b"]}`, "did not find expected ',' or ']'"},
+		{"another kind", "apiVersion: v1\nkind: SECRET\n", "its kind must be Config"},
+		{"another version", "apiVersion: v2\nkind: Config\n", "its apiVersion v1"},
 		{"a value that the parser quotes", "a: !!int found SECRET\n", "it is not a kubeconfig"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -2,11 +2,13 @@ package kubeconfig
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 )
@@ -38,6 +40,9 @@ func withoutContent(err error) error {
 	}, "|"))
 	if cause := safe.FindString(err.Error()); cause != "" {
 		return errors.New(strings.TrimPrefix(cause, "yaml: "))
+	}
+	if runtime.IsNotRegisteredError(err) {
+		return fmt.Errorf("%w: its kind must be Config, and its apiVersion v1", errNotKubeconfig)
 	}
 	return errNotKubeconfig
 }
