@@ -48,16 +48,21 @@ func copyArgument(name string, source []byte, at hcl.Range) *code {
 	c := &code{name: name, at: at}
 	source = append(slices.Clip(source), '\n') // which a heredoc needs
 	expr, _ := hclsyntax.ParseExpression(source, "", hcl.InitialPos)
+	key := func(item hclsyntax.ObjectConsItem) string {
+		return strings.Trim(string(item.KeyExpr.Range().SliceBytes(source)), `"`)
+	}
+	// A key that is no plain name could not be an argument's.
+	isOdd := func(item hclsyntax.ObjectConsItem) bool { return !hclsyntax.ValidIdentifier(key(item)) }
 	block := expr
 	if items := tfconfig.Items(expr); len(items) == 1 { // as JSON may have it
 		block = items[0]
 	}
-	if object, ok := block.(*hclsyntax.ObjectConsExpr); ok && (name == kubernetes || name == exec) {
+	if object, ok := block.(*hclsyntax.ObjectConsExpr); ok && (name == kubernetes || name == exec) && !slices.ContainsFunc(object.Items, isOdd) {
 		c.isObject = true
 		for _, item := range object.Items {
 			where := at
 			where.Start.Line += item.KeyExpr.Range().Start.Line - 1
-			c.body = append(c.body, copyArgument(strings.Trim(string(item.KeyExpr.Range().SliceBytes(source)), `"`), item.ValueExpr.Range().SliceBytes(source), where))
+			c.body = append(c.body, copyArgument(key(item), item.ValueExpr.Range().SliceBytes(source), where))
 		}
 		return c
 	}

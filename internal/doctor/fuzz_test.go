@@ -24,6 +24,10 @@ func FuzzDoctor(f *testing.F) {
 	}
 	f.Add([]byte(`{"provider": {"kubernetes": {"host": "${lookup(var.m, \"a\")}", "config_path": "x", "exec": [{"args": ["a\n"]}]}}}`), []byte{}, true)
 	f.Add([]byte(`provider "kubernetes" { host = [for k, v in merge({ a = one(null[*]) }, {}) : try(element(split(":", v), -1), k) if can(v)][0] }`), []byte{}, false)
+	for _, odd := range []string{`"exec": [{"a b": ["a"]}]`, `"a b": "c"`, `"alias": "a b", "load_config_file": true`} {
+		f.Add([]byte(`{"provider": {"kubernetes": {"host": "h", "config_path": "x", `+odd+`}}}`), []byte{}, true)
+	}
+	f.Add([]byte(`module "a b" { source = "./m" }`), []byte(`provider "kubernetes" { host = "h" }`), false)
 	f.Setenv("HOME", f.TempDir())
 	f.Fuzz(func(t *testing.T, main, child []byte, isJSON bool) {
 		dir, name := t.TempDir(), map[bool]string{false: "main.tf", true: "main.tf.json"}[isJSON]

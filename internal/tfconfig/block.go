@@ -79,6 +79,22 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 	return b
 }
 
+// checkNames refuses, as Terraform does, a name that could not be written without
+// quotes. Addresses and fixes are made of these names.
+func (b *Block) checkNames() error {
+	names := b.Labels
+	if b.Type == "provider" {
+		names = slices.Collect(maps.Keys(b.Arguments)) // JSON can have any
+		if alias := b.Literal("alias"); alias != "" {
+			names = append(names, alias)
+		}
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return !hclsyntax.ValidIdentifier(name) }) {
+		return SyntaxError{b.At.Filename, "a name in this " + b.Type + " block is not letters, digits, _ and -, starting with a letter or _", b.At.Start.Line}
+	}
+	return nil
+}
+
 // translate writes an expression of JSON in native syntax.
 func translate(expr hcl.Expression, text []byte) string {
 	var parts []string

@@ -74,7 +74,9 @@ func (m *Module) add(text []byte, path string) error {
 		{Type: "terraform"},
 	}})
 	for _, from := range content.Blocks {
-		switch b := newBlock(from, text); b.Type {
+		b := newBlock(from, text)
+		err = cmp.Or(err, b.checkNames())
+		switch b.Type {
 		case "locals":
 			maps.Copy(m.Locals, b.Arguments)
 		case "import":
