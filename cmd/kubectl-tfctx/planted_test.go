@@ -150,7 +150,8 @@ func TestHostileNamesStayText(t *testing.T) {
 		"terraform.tfstate": strings.Replace(string(fixture.State("a", 1, "eks:e")), `"resources": [`, `"resources": [`+resources+",", 1),
 		".tfctx.yaml":       "rules: [{match: {platform: eks}, name: '$(touch ran);${x}{{.Name}}'}]",
 		"main.tf": "provider \"kubernetes\" {\n config_path = \"~/.kube/config\"\n config_context = " + code + "\n}\n" +
-			"resource \"kubernetes_config_map_v1\" \"m\" {}\nresource \"helm_release\" \"r\" { for_each = toset([" + code + "]) }\nmodule " + code + " { source = " + code + " }\n",
+			"resource \"kubernetes_config_map_v1\" \"m\" {}\nresource \"helm_release\" \"r\" { for_each = toset([" + code + "]) }\nmodule \"m\" { source = " + code + " }\n",
+		"broken/main.tf": "module " + code + " { source = " + code + " }\n",
 		"remote/main.tf": "terraform {\n backend \"s3\" {\n bucket = \"b\"\n key = " + code + "\n }\n}\n", "broken/" + strings.Trim(name, "\n") + ".tf": "{",
 		".kube/config": strings.ReplaceAll(carried, "a.example", "b.example") + "# foreign\n",
 	}, nil, func(args []string, stdout, stderr string) {
@@ -159,6 +160,9 @@ func TestHostileNamesStayText(t *testing.T) {
 		}
 		if args[0] == "__complete" && strings.Contains(stdout, "$(") {
 			t.Errorf("completion offers shell syntax:\n%s", stdout)
+		}
+		if slices.Equal(args, []string{"doctor", "--remote-state", "."}) && !strings.Contains(stdout, "used by helm_release.r[") {
+			t.Errorf("doctor never came to the names in the code:\n%s", stdout)
 		}
 		if args[0] != "hcl" {
 			return

@@ -24,7 +24,7 @@ func FuzzDoctor(f *testing.F) {
 	}
 	f.Add([]byte(`{"provider": {"kubernetes": {"host": "${lookup(var.m, \"a\")}", "config_path": "x", "exec": [{"args": ["a\n"]}]}}}`), []byte{}, true)
 	f.Add([]byte(`provider "kubernetes" { host = [for k, v in merge({ a = one(null[*]) }, {}) : try(element(split(":", v), -1), k) if can(v)][0] }`), []byte{}, false)
-	for _, odd := range []string{`"exec": [{"a b": ["a"]}]`, `"a b": "c"`, `"alias": "a b", "load_config_file": true`} {
+	for _, odd := range []string{`"exec": [{"a b": ["a"]}]`, `"a b": "c"`, `"token": "${f(\")}"`, `"alias": "a b", "load_config_file": true`} {
 		f.Add([]byte(`{"provider": {"kubernetes": {"host": "h", "config_path": "x", `+odd+`}}}`), []byte{}, true)
 	}
 	f.Add([]byte(`module "a b" { source = "./m" }`), []byte(`provider "kubernetes" { host = "h" }`), false)

@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ type Block struct {
 	At        hcl.Range
 	Arguments map[string]Argument
 	Blocks    []*Block
+
+	// fault is that of a template in JSON, which parsing the file does not show.
+	fault error
 }
 
 // Argument is a block's. Source is its expression in native syntax.
@@ -67,7 +71,9 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 		var isNative bool
 		if argument.Expr, isNative = attribute.Expr.(hclsyntax.Expression); !isNative {
 			argument.Source = []byte(translate(attribute.Expr, text))
-			argument.Expr, _ = hclsyntax.ParseExpression(argument.Source, attribute.Range.Filename, attribute.Range.Start)
+			var diagnostics hcl.Diagnostics
+			argument.Expr, diagnostics = hclsyntax.ParseExpression(argument.Source, attribute.Range.Filename, attribute.Range.Start)
+			b.fault = cmp.Or(b.fault, firstError(diagnostics, attribute.Range.Filename))
 		}
 		b.Arguments[name] = argument
 	}
@@ -79,9 +85,13 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 	return b
 }
 
-// checkNames refuses, as Terraform does, a name that could not be written without
-// quotes. Addresses and fixes are made of these names.
-func (b *Block) checkNames() error {
+// check refuses, as Terraform does, what would spoil an address or a fix: a name
+// that cannot be written without quotes, and a broken template in a block that
+// fixes copy from. In other blocks a string of JSON may be plain text.
+func (b *Block) check() error {
+	if b.fault != nil && (b.Type == "provider" || b.Type == "data") {
+		return b.fault
+	}
 	names := b.Labels
 	if b.Type == "provider" {
 		names = slices.Collect(maps.Keys(b.Arguments)) // JSON can have any
@@ -100,7 +110,9 @@ func translate(expr hcl.Expression, text []byte) string {
 	var parts []string
 	if pairs, diagnostics := hcl.ExprMap(expr); !diagnostics.HasErrors() {
 		for _, pair := range pairs {
-			parts = append(parts, translate(pair.Key, text)+" = "+translate(pair.Value, text))
+			if literal(pair.Key) != "//" { // JSON's way to write a comment
+				parts = append(parts, translate(pair.Key, text)+" = "+translate(pair.Value, text))
+			}
 		}
 		return "{ " + strings.Join(parts, ", ") + " }"
 	}

@@ -75,7 +75,7 @@ func (m *Module) add(text []byte, path string) error {
 	}})
 	for _, from := range content.Blocks {
 		b := newBlock(from, text)
-		err = cmp.Or(err, b.checkNames())
+		err = cmp.Or(err, b.check())
 		switch b.Type {
 		case "locals":
 			maps.Copy(m.Locals, b.Arguments)
