@@ -136,8 +136,8 @@ func (s settings) configure(item, dir string) error {
 		s.set(strings.TrimSpace(key), value, fromUser)
 		return nil
 	}
-	path := under(dir, item)
-	if !exists(path) {
+	path := tfconfig.Under(dir, item)
+	if !tfconfig.Exists(path) {
 		path = item
 	}
 	body, err := tfconfig.Parse(path)

@@ -18,8 +18,8 @@ const stateFile = "terraform.tfstate"
 type local struct{ file, folder string }
 
 func newLocal(w workdir, s settings) (local, error) {
-	l := local{under(w.dir, cmp.Or(s.text("path"), stateFile)), under(w.dir, cmp.Or(s.text("workspace_dir"), "terraform.tfstate.d"))}
-	if !exists(l.file) && !exists(l.folder) && !tfconfig.IsModule(w.dir) {
+	l := local{tfconfig.Under(w.dir, cmp.Or(s.text("path"), stateFile)), tfconfig.Under(w.dir, cmp.Or(s.text("workspace_dir"), "terraform.tfstate.d"))}
+	if !tfconfig.Exists(l.file) && !tfconfig.Exists(l.folder) && !tfconfig.IsModule(w.dir) {
 		return l, problem.New("it has no Terraform files and no state").
 			Try("name a Terraform directory or a state file; or look below it with --recursive; or refresh what was synced before with --all")
 	}
@@ -49,5 +49,5 @@ func (l local) workspaces(context.Context) ([]string, error) {
 	for _, e := range entries {
 		names = append(names, e.Name())
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !exists(l.path(name)) }), nil
+	return slices.DeleteFunc(names, func(name string) bool { return !tfconfig.Exists(l.path(name)) }), nil
 }

@@ -118,7 +118,7 @@ func (s settings) path(name string) string {
 	if name == "" {
 		return ""
 	}
-	return under(s.dir, name)
+	return tfconfig.Under(s.dir, name)
 }
 
 // home is never a relative path, which would make the checkout's files the user's.

@@ -29,7 +29,7 @@ func findWorkdir(named string) (workdir, error) {
 		return w, nil
 	}
 	// Before 1.0, a unit with no source ran in its own directory.
-	if w.dir = named; exists(w.data(stateFile)) || exists(filepath.Join(named, stateFile)) {
+	if w.dir = named; tfconfig.Exists(w.data(stateFile)) || tfconfig.Exists(filepath.Join(named, stateFile)) {
 		return w, nil
 	}
 	return w, problem.New("this Terragrunt unit has not been initialised here").Try("run terragrunt init in it, or above it: terragrunt run --all init")
@@ -41,7 +41,7 @@ func findWorkdir(named string) (workdir, error) {
 func terragruntCache(unit string) (newest string) {
 	var when time.Time
 	abs, _ := filepath.Abs(unit)
-	cache := under(unit, cmp.Or(firstEnv("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
+	cache := tfconfig.Under(unit, cmp.Or(firstEnv("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
 	for _, spelling := range []string{abs, tfconfig.RealPath(unit)} {
 		digest := sha1.Sum([]byte(filepath.ToSlash(spelling)))
 		_ = filepath.WalkDir(filepath.Join(cache, base64.RawURLEncoding.EncodeToString(digest[:])), func(path string, e fs.DirEntry, err error) error {
@@ -129,17 +129,5 @@ func Piped(args string) string { return workdir{".", "."}.command(args) + " | ku
 
 func isOnPath(program string) bool {
 	_, err := exec.LookPath(program)
-	return err == nil
-}
-
-func under(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
 	return err == nil
 }

@@ -88,10 +88,7 @@ func noSuchContext(word string, names []string) error {
 	if info, statErr := os.Stat(word); statErr == nil && info.IsDir() {
 		err = err.Try("for the directory, write ./" + word)
 	}
-	if near := problem.Nearest(word, names); len(near) > 0 {
-		return err.Try("did you mean " + problem.Choices(near) + "?")
-	}
-	return err.Run("kubectl tfctx list")
+	return err.Suggest(word, names, "kubectl tfctx list")
 }
 
 // choose returns the one context that the arguments, at most one, stand for.

@@ -199,7 +199,7 @@ func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err 
 func useOnly(config *api.Config, changes []plan.Change) error {
 	var names []string
 	for _, c := range changes {
-		if c.Action.Synced() && c.Sighted && c.Variant == "" {
+		if c.InLine() && c.Variant == "" {
 			names = append(names, c.Context)
 		}
 	}

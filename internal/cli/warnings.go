@@ -82,7 +82,7 @@ func warnings(r report) []error {
 // with a source: all of them, or those that pass a test.
 func (r report) synced(test func(plan.Change) bool) (changes []plan.Change) {
 	for _, c := range r.changes {
-		if c.Action.Synced() && c.Sighted && (test == nil || test(c)) {
+		if c.InLine() && (test == nil || test(c)) {
 			changes = append(changes, c)
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
@@ -120,15 +119,11 @@ func (r *Reader) run(ctx context.Context, j Job) []Source {
 	}
 	sources := slices.Concat(cloud.Each(paths, func(path string) []Source { return r.read(ctx, j, path) })...)
 	if len(j.List)+len(j.Confirm) > 0 || j.Refresh {
-		ctx, cancel := r.limit(ctx)
+		ctx, cancel := cloud.Limit(ctx, r.Timeout)
 		defer cancel()
 		sources = j.ask(ctx, sources)
 	}
 	return sources
-}
-
-func (r *Reader) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, r.Timeout, problem.New("no answer within %s", r.Timeout).Try("try again, or allow more with --timeout"))
 }
 
 func (j Job) source(name string) Source {

@@ -201,7 +201,7 @@ func call[T any](ctx context.Context, r *Reader, b *backend.Backend, pool *cloud
 		return cloud.Call(ctx, pool, func() (T, error) { return ask(ctx) })
 	}
 	return cloud.Call(ctx, pool, func() (T, error) {
-		ctx, cancel := r.limit(ctx)
+		ctx, cancel := cloud.Limit(ctx, r.Timeout)
 		defer cancel()
 		result, err := ask(ctx)
 		if err != nil && ctx.Err() != nil {

@@ -87,8 +87,10 @@ func (c ref) hasServer(server string) bool {
 	return slices.ContainsFunc(c.servers, func(own string) bool { return cluster.SameServer(own, server) })
 }
 
+func isPEM(text []byte) bool { return bytes.Contains(text, []byte("-----BEGIN")) }
+
 func sameCA(a, b []byte) bool {
-	return bytes.Contains(a, []byte("-----BEGIN")) && cluster.NewFingerprint("", a) == cluster.NewFingerprint("", b)
+	return isPEM(a) && cluster.NewFingerprint("", a) == cluster.NewFingerprint("", b)
 }
 
 // differs reports whether two are sure to be different clusters.

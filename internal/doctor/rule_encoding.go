@@ -41,7 +41,7 @@ func caEncoding(w *wiring) []Finding {
 // excessEncodings counts how often a CA has to be decoded: by trying, or by what was done to a known attribute.
 func excessEncodings(v tfeval.Value) int {
 	for n, text := 0, v.Text(); text != "" && n < 3; n++ {
-		if strings.Contains(text, "-----BEGIN") {
+		if isPEM([]byte(text)) {
 			return n
 		}
 		decoded, _ := base64.StdEncoding.DecodeString(text) // what is no base64 ends the search

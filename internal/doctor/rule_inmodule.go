@@ -23,7 +23,7 @@ func providerInModule(w *wiring) []Finding {
 			f.Message = fmt.Sprintf("The module %s has %s, and so cannot hold the block of a %s provider.", m.Call.Labels[0], repeaters()[i], w.Type)
 		}
 	}
-	top := topOf(w.Module)
+	top := w.Module.Top()
 	if f.Fix = w.root.supply(top, w.cluster, w.Type); isLiteral(w.Block) {
 		whole, _ := w.code()
 		alias := w.root.newAlias(top, w.Type)

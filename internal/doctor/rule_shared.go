@@ -39,12 +39,12 @@ func sharedProvider(w *wiring) []Finding {
 	}
 	var fixes []string
 	for i, m := range modules {
-		if top := topOf(m); top.Call.Has("count") || top.Call.Has("for_each") || slices.ContainsFunc(modules[:i], top.Contains) {
+		if top := m.Top(); top.Call.Has("count") || top.Call.Has("for_each") || slices.ContainsFunc(modules[:i], top.Contains) {
 			f.Advice = "The instances of one call cannot have different providers. Move what they write to a stack for each cluster, with this block."
 			fixes = []string{w.rewire(ref{Identity: clusters[i].Identity})}
 			break
 		}
-		fixes = append(fixes, w.root.supply(topOf(m), clusters[i], w.Type))
+		fixes = append(fixes, w.root.supply(m.Top(), clusters[i], w.Type))
 	}
 	f.Fix = strings.Join(fixes, "\n")
 	return []Finding{f}

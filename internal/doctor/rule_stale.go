@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 func staleEndpoint(w *wiring) []Finding {
@@ -13,10 +12,9 @@ func staleEndpoint(w *wiring) []Finding {
 		return nil
 	}
 	now, what, f := w.cluster, "CA", Finding{Severity: Warning, at: w.place(ca), Terraform: "x509: certificate signed by unknown authority"}
-	isPEM := strings.Contains(string(authority), "-----BEGIN")
 	switch {
 	case now.address != "" || now.isOurs:
-		if !isPEM || sameCA(authority, now.ca) || now.differs(w.caRef()) {
+		if !isPEM(authority) || sameCA(authority, now.ca) || now.differs(w.caRef()) {
 			return nil
 		}
 	case now.context == "" && !isTunnel(w):

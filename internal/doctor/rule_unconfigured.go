@@ -55,7 +55,7 @@ func noProviderConfig(w *wiring) []Finding {
 	var all []Finding
 	for _, user := range w.Users {
 		f.at, f.Message = place(user), fmt.Sprintf("%s uses the default %s provider, and only aliased ones are configured.", user.Address, w.Type)
-		c, top := w.root.likeliest(user, nil), topOf(user.Module)
+		c, top := w.root.likeliest(user, nil), user.Module.Top()
 		switch f.Advice = "Name the provider of its cluster; this takes the first."; {
 		case top.Call == nil:
 			f.Fix = amend(user.Block, "provider = "+aliased[0].localName())

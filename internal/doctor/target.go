@@ -56,7 +56,7 @@ func (w *wiring) aim() {
 		w.Target.Kind, w.Target.Reference = Environment, variable
 	}
 	own := w.cluster
-	if authority := []byte(w.given(ca).Text()); sameCA(authority, authority) {
+	if authority := []byte(w.given(ca).Text()); isPEM(authority) {
 		own.ca = authority
 	}
 	w.root.match(&w.Target, w.cluster, w.file.context)

@@ -72,18 +72,10 @@ func (r *Root) wire(p *tfeval.Provider, users []*tfeval.Resource) *wiring {
 
 // place returns where the root's own code has a resource.
 func place(r *tfeval.Resource) hcl.Range {
-	if call := topOf(r.Module).Call; call != nil {
+	if call := r.Module.Top().Call; call != nil {
 		return call.At
 	}
 	return r.Block.At
-}
-
-// topOf returns the module that the root calls on the way to m, or the root.
-func topOf(m *tfeval.Module) *tfeval.Module {
-	for m.Parent != nil && m.Parent.Parent != nil {
-		m = m.Parent
-	}
-	return m
 }
 
 func (w *wiring) isUsed() bool {

@@ -78,11 +78,7 @@ func (l *ledger) unknown(name string) error {
 	for _, c := range l.contexts {
 		names = append(names, c.name)
 	}
-	err := problem.New("%q is neither a context nor the source of one", name)
-	if near := problem.Nearest(name, names); len(near) > 0 {
-		return err.Try("did you mean " + problem.Choices(near) + "?")
-	}
-	return err.Run("kubectl tfctx list")
+	return problem.New("%q is neither a context nor the source of one", name).Suggest(name, names, "kubectl tfctx list")
 }
 
 func (c *context) forget(t Target, isContext bool) Action {

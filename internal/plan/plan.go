@@ -94,6 +94,9 @@ type Change struct {
 	Hint error
 }
 
+// InLine reports whether this run has brought the context in line with a source.
+func (c Change) InLine() bool { return c.Action.Synced() && c.Sighted }
+
 // Sync brings config in line with the sources.
 func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
 	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}, absent: map[string]string{}, unready: map[string]bool{}}

@@ -24,3 +24,12 @@ func Nearest(word string, names []string) []string {
 	slices.SortStableFunc(near, func(a, b string) int { return distances[a] - distances[b] })
 	return near[:min(len(near), most)]
 }
+
+// Suggest returns e with the names that word may be a slip for or, if there is
+// none, with a command as its remedy.
+func (e *Error) Suggest(word string, names []string, command string) *Error {
+	if near := Nearest(word, names); len(near) > 0 {
+		return e.Try("did you mean " + Choices(near) + "?")
+	}
+	return e.Run("%s", command)
+}

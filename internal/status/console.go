@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -29,7 +30,7 @@ type ConsoleAccess struct {
 }
 
 func (c *Checker) checkConsole(ctx context.Context, r *Report, p *Probe) {
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	a, err := c.eks.Access(ctx, p.identity, c.Principal)
 	result := &ConsoleAccess{Principal: a.Principal, Mode: a.Mode}

@@ -46,7 +46,7 @@ func (c *Checker) find(ctx context.Context, p *Probe, objects []*Object) map[kub
 	for i, o := range objects {
 		refs[i] = o.ref
 	}
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	return p.client.Find(ctx, refs)
 }
@@ -178,7 +178,7 @@ func (c *Checker) checkDaemonSets(ctx context.Context, r *Report, p *Probe, obje
 	for _, o := range objects {
 		refs = append(refs, o.ref)
 	}
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	homeless, err := p.client.Homeless(ctx, refs)
 	if err != nil {

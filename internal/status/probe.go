@@ -88,10 +88,6 @@ func (c *Checker) same(a, b string) bool {
 		cluster.NewFingerprint("", x.CertificateAuthorityData) == cluster.NewFingerprint("", y.CertificateAuthorityData))
 }
 
-func (c *Checker) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, c.Timeout, problem.New("no answer within %s", c.Timeout).Try("try again, or allow more with --timeout"))
-}
-
 // probe asks a context's server and, with askCloud, its cloud, side by side. As one of many it is quiet.
 func (c *Checker) probe(ctx context.Context, name string, quiet, askCloud bool) *Probe {
 	c.once.Do(c.setUp)
@@ -118,7 +114,7 @@ func (c *Checker) reach(ctx context.Context, p *Probe, quiet bool) (err error) {
 	}
 	// A login takes a second of the processor, so among many it is spared for a server that is not there.
 	if quiet {
-		limited, cancel := c.limit(ctx)
+		limited, cancel := cloud.Limit(ctx, c.Timeout)
 		defer cancel()
 		if p.Version, err = p.client.Version(limited); err != nil && (kube.StepOf(err).IsNetwork() || limited.Err() != nil) {
 			return cmp.Or(p.client.CheckProgram(), err)
@@ -129,7 +125,7 @@ func (c *Checker) reach(ctx context.Context, p *Probe, quiet bool) (err error) {
 	}); err != nil {
 		return err
 	}
-	limited, cancel := c.limit(ctx)
+	limited, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	user, err := p.client.WhoAmI(limited)
 	if p.User, p.Groups = user.Username, user.Groups; err == nil && p.Version == "" {
@@ -147,7 +143,7 @@ func (c *Checker) login(ctx context.Context, client *kube.Client, quiet bool) er
 	if err, ok := earlier.(error); ok {
 		return err
 	}
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	err := client.Login(ctx, quiet)
 	if err != nil && ctx.Err() != nil {
@@ -165,7 +161,7 @@ func (c *Checker) askCloud(ctx context.Context, p *Probe, wanted bool) (Cloud, e
 	case p.ID == "":
 		return Cloud{State: NotChecked}, problem.New("the cluster's full address is not known").Try("sync it with --refresh, or with --adopt")
 	}
-	ctx, cancel := c.limit(ctx)
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	scan := c.clouds[p.Platform].Describe(ctx, p.identity)
 	switch {

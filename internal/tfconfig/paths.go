@@ -8,11 +8,15 @@ import (
 
 // DataDir returns the folder in which init keeps what it knows of a root.
 func DataDir(root string) string {
-	dir := cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform")
-	if filepath.IsAbs(dir) {
-		return dir
+	return Under(root, cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"))
+}
+
+// Under returns a path that, unless it is absolute, starts in dir.
+func Under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
-	return filepath.Join(root, dir)
+	return filepath.Join(dir, path)
 }
 
 // RealPath returns the path by which a local source is keyed. Of one that no
@@ -31,7 +35,8 @@ func RealPath(path string) string {
 	return abs
 }
 
-func exists(path string) bool {
+// Exists reports whether a path leads to anything.
+func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
@@ -40,7 +45,7 @@ func exists(path string) bool {
 func IsInCheckout(dir, path string) bool {
 	dir = RealPath(dir)
 	top := dir
-	for filepath.Dir(top) != top && !exists(filepath.Join(top, ".git")) {
+	for filepath.Dir(top) != top && !Exists(filepath.Join(top, ".git")) {
 		top = filepath.Dir(top)
 	}
 	if home, _ := os.UserHomeDir(); filepath.Dir(top) == top || top == RealPath(home) {

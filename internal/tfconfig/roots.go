@@ -13,7 +13,7 @@ import (
 const unitFile = "terragrunt.hcl"
 
 // IsUnit reports whether dir is run by Terragrunt.
-func IsUnit(dir string) bool { return exists(filepath.Join(dir, unitFile)) }
+func IsUnit(dir string) bool { return Exists(filepath.Join(dir, unitFile)) }
 
 // BackendBlocks returns a module's backend, cloud and state_store blocks.
 func BackendBlocks(dir string) (blocks hcl.Blocks) {
@@ -28,7 +28,7 @@ func BackendBlocks(dir string) (blocks hcl.Blocks) {
 
 // NeedsTofu reports whether a module has what only OpenTofu can run.
 func NeedsTofu(dir string) bool {
-	return exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(files(dir), isTofu) ||
+	return Exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(files(dir), isTofu) ||
 		slices.ContainsFunc(Blocks(dir, "terraform"), func(b *hcl.Block) bool { return len(BlocksIn(b.Body, "encryption")) > 0 })
 }
 
@@ -68,7 +68,7 @@ func Roots(top string) (roots []string, errs []error) {
 	for _, unit := range units {
 		// One that has no code, and units below it, is what those include.
 		isAbove := slices.ContainsFunc(units, func(other string) bool { return other != unit && isBelow(unit, other) })
-		if !isAbove || IsModule(unit) || exists(filepath.Join(unit, ".terragrunt-cache")) {
+		if !isAbove || IsModule(unit) || Exists(filepath.Join(unit, ".terragrunt-cache")) {
 			roots = append(roots, unit)
 		}
 	}
@@ -101,8 +101,8 @@ func IsLocalSource(source string) bool {
 // hasState reports whether a module keeps a state of its own. The empty backend
 // block of a module for Terragrunt does not count.
 func hasState(dir string) bool {
-	return exists(filepath.Join(dir, "terraform.tfstate")) || exists(filepath.Join(dir, "terraform.tfstate.d")) ||
-		exists(filepath.Join(DataDir(dir), "terraform.tfstate")) ||
+	return Exists(filepath.Join(dir, "terraform.tfstate")) || Exists(filepath.Join(dir, "terraform.tfstate.d")) ||
+		Exists(filepath.Join(DataDir(dir), "terraform.tfstate")) ||
 		slices.ContainsFunc(BackendBlocks(dir), func(b *hcl.Block) bool {
 			attributes, _ := b.Body.JustAttributes()
 			return len(attributes) > 0 || b.Type == "cloud"

@@ -85,10 +85,7 @@ func (r *Resource) handles() []handle {
 	if r.Module.Parent == nil {
 		return []handle{{r.Address, r.Value()}}
 	}
-	top := r.Module
-	for top.Parent.Parent != nil {
-		top = top.Parent
-	}
+	top := r.Module.Top()
 	all := []handle{{top.Address, top.Outputs()}}
 	for i := 0; i < len(all) && len(all) < 1000; i++ {
 		h := all[i]

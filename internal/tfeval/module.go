@@ -96,6 +96,14 @@ func (m *Module) Instances(address string) []*Resource {
 	return m.resources[address]
 }
 
+// Top returns the module that the root calls on the way to m, or the root.
+func (m *Module) Top() *Module {
+	for m.Parent != nil && m.Parent.Parent != nil {
+		m = m.Parent
+	}
+	return m
+}
+
 // Contains reports whether other is m or is below it.
 func (m *Module) Contains(other *Module) bool {
 	return other != nil && (other == m || m.Contains(other.Parent))

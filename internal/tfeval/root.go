@@ -69,9 +69,7 @@ func Open(dir string, o Options) *Root {
 	var manifest struct{ Modules []struct{ Key, Dir string } }
 	if text, err := tfconfig.ReadText(filepath.Join(tfconfig.DataDir(dir), "modules", "modules.json")); err == nil && json.Unmarshal(text, &manifest) == nil {
 		for _, m := range manifest.Modules {
-			if r.installed[m.Key] = m.Dir; !filepath.IsAbs(m.Dir) {
-				r.installed[m.Key] = filepath.Join(dir, m.Dir)
-			}
+			r.installed[m.Key] = tfconfig.Under(dir, m.Dir)
 		}
 	}
 	r.readInputs()
