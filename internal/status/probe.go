@@ -43,7 +43,10 @@ type Checker struct {
 	// Terraform is how it is run for the root, and Variables are the flags for that.
 	Terraform, Variables string
 
-	once   sync.Once
+	// ids has the cluster of each context, and ours those that sync wrote.
+	ids  map[string]cluster.Identity
+	ours map[string]bool
+
 	eks    *aws.Client
 	clouds map[cluster.Platform]cloud.Client
 	// logins bounds the login programs that run at once.
@@ -54,9 +57,15 @@ type Checker struct {
 
 func (c *Checker) setUp() {
 	profiles, byID := sync.OnceValue(aws.ReadProfiles), map[string]string{}
+	c.ids, c.ours = map[string]cluster.Identity{}, map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.Config.Contexts)) {
-		if id := c.identify(name).ID(); byID[id] == "" {
-			byID[id] = platform.Identify(c.Config, name).Options.AWSProfile
+		login := platform.Identify(c.Config, name)
+		c.ids[name] = login.Identity
+		if m, status := mark.Read(c.Config.Contexts[name].Extensions); status == mark.Ours {
+			c.ids[name], c.ours[name] = m.Identity(), true
+		}
+		if id := c.ids[name].ID(); byID[id] == "" {
+			byID[id] = login.Options.AWSProfile
 		}
 	}
 	c.eks = &aws.Client{Pool: c.Pool, ProfileFor: func(id cluster.Identity) string { return cmp.Or(byID[id.ID()], profiles().For(id.Account, nil)) }}
@@ -66,20 +75,13 @@ func (c *Checker) setUp() {
 	}
 }
 
-func (c *Checker) identify(name string) cluster.Identity {
-	if m, status := mark.Read(c.Config.Contexts[name].Extensions); status == mark.Ours {
-		return m.Identity()
-	}
-	return platform.Identify(c.Config, name).Identity
-}
-
 func (c *Checker) cluster(name string) *api.Cluster {
 	return cmp.Or(c.Config.Clusters[c.Config.Contexts[name].Cluster], &api.Cluster{})
 }
 
 // same reports whether two contexts are of one cluster.
 func (c *Checker) same(a, b string) bool {
-	if idA, idB := c.identify(a).ID(), c.identify(b).ID(); idA != "" && idB != "" {
+	if idA, idB := c.ids[a].ID(), c.ids[b].ID(); idA != "" && idB != "" {
 		return idA == idB
 	}
 	// Private clusters behind different proxies can share an address.
@@ -90,14 +92,12 @@ func (c *Checker) same(a, b string) bool {
 
 // probe asks a context's server and, with askCloud, its cloud, side by side. As one of many it is quiet.
 func (c *Checker) probe(ctx context.Context, name string, quiet, askCloud bool) *Probe {
-	c.once.Do(c.setUp)
-	id, server := c.identify(name), c.cluster(name).Server
+	id, server := c.ids[name], c.cluster(name).Server
 	p := &Probe{Context: name, ID: id.ID(), Platform: id.Platform, Cluster: id.Name, Account: id.Account, Console: platform.Console(id, server), identity: id}
 	if u, err := url.Parse(server); err == nil {
 		p.Server = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 	}
-	_, marked := mark.Read(c.Config.Contexts[name].Extensions)
-	p.isOurs = marked == mark.Ours
+	p.isOurs = c.ours[name]
 	var both sync.WaitGroup
 	both.Go(func() { p.Cloud, p.cloudErr = c.askCloud(ctx, p, askCloud) })
 	if p.err = c.reach(ctx, p, quiet); p.err != nil {
@@ -227,7 +227,7 @@ func (p *Probe) mendable(err error) error {
 
 // Fleet probes every context, side by side.
 func (c *Checker) Fleet(ctx context.Context) *Report {
-	c.once.Do(c.setUp)
+	c.setUp()
 	c.eks.Quiet = true
 	r, reached := newReport(c.Current), 0
 	for _, p := range cloud.Each(slices.Sorted(maps.Keys(c.Config.Contexts)), func(name string) *Probe { return c.probe(ctx, name, true, true) }) {

@@ -19,6 +19,7 @@ import (
 // Check holds a root, which may be nil, against kubectl's context and the cloud.
 // stateErr says why the root has no state.
 func (c *Checker) Check(ctx context.Context, root *doctor.Root, stateErr error) *Report {
+	c.setUp()
 	r := newReport(c.Current)
 	if stateErr != nil {
 		r.skip(fmt.Errorf("the state of %w", stateErr))

@@ -23,6 +23,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // Finder describes the contexts of one kubeconfig, for code in one directory.
@@ -32,12 +33,23 @@ type Finder struct {
 	dir, home string
 	// local is the scan of the directory's state. It has failed if that is remote.
 	local func() cluster.Scan
+	// code is the directory's own, and state all of its local state, or nil.
+	code  func() *tfconfig.Module
+	state func() *tfstate.State
 }
 
 // NewFinder takes a merged kubeconfig and the paths that it was read from.
 func NewFinder(ctx context.Context, config *api.Config, paths []string, dir, home string) Finder {
 	dir = tfconfig.RealPath(dir)
-	return Finder{config, paths, dir, home, sync.OnceValue(func() cluster.Scan { return discover.Local(ctx, dir) })}
+	return Finder{
+		config: config, paths: paths, dir: dir, home: home,
+		local: sync.OnceValue(func() cluster.Scan { return discover.Local(ctx, dir) }),
+		code:  sync.OnceValue(func() *tfconfig.Module { return tfconfig.Load(dir) }),
+		state: sync.OnceValue(func() *tfstate.State {
+			state, _ := (&discover.Reader{Pool: cloud.NewPool()}).State(context.Background(), dir, backend.Request{}, false)
+			return state
+		}),
+	}
 }
 
 // Find describes a context. doubts are for the user to know of; those about the
@@ -85,7 +97,7 @@ func (f Finder) Find(name string, usesAddress bool) (t snippet.Target, doubts []
 // references finds a module's outputs for the cluster, or the attributes of a type that is not one of the clouds'.
 func (f Finder) references(t snippet.Target) snippet.References {
 	code, options, _ := discover.Code(f.dir, "") // without code there is no address
-	options.State, _ = (&discover.Reader{Pool: cloud.NewPool()}).State(context.Background(), f.dir, backend.Request{}, false)
+	options.State = f.state()
 	for _, r := range tfeval.Open(code, options).Clusters() {
 		if r.Address != t.Address || r.Module.Parent == nil && t.ID() != "" {
 			continue
@@ -153,7 +165,7 @@ func (f Finder) address(t snippet.Target, m mark.Mark) (address string, proven b
 			candidates, unproven[claim.Address] = append(candidates, claim.Address), !claim.From(f.dir)
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(address string) bool { return !tfconfig.Load(f.dir).Declares(address) })
+	candidates = slices.DeleteFunc(candidates, func(address string) bool { return !f.code().Declares(address) })
 	if len(candidates) == 0 {
 		return "", false
 	}

@@ -117,13 +117,14 @@ func parse(text []byte, path string) (hcl.Body, error) {
 	if isTooDeep(text) {
 		return hcl.EmptyBody(), SyntaxError{path, "it is nested too deeply", 1}
 	}
+	isJSON := filepath.Ext(path) == ".json"
 	// HCL ends no line there, so a comment would silently swallow the rest of the file.
-	if filepath.Ext(path) != ".json" && bytes.ContainsRune(bytes.TrimSpace(text), '\r') && !bytes.ContainsRune(bytes.TrimSpace(text), '\n') {
+	if inner := bytes.TrimSpace(text); !isJSON && !bytes.ContainsRune(inner, '\n') && bytes.ContainsRune(inner, '\r') {
 		return hcl.EmptyBody(), SyntaxError{path, "its lines end in CR alone; save it with LF or CRLF", 1}
 	}
 	var file *hcl.File
 	var diagnostics hcl.Diagnostics
-	if filepath.Ext(path) == ".json" {
+	if isJSON {
 		file, diagnostics = json.Parse(text, path)
 	} else {
 		file, diagnostics = hclsyntax.ParseConfig(text, path, hcl.InitialPos)

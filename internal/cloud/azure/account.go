@@ -50,8 +50,6 @@ type Logins struct {
 }
 
 func (l *Logins) authoriser(ctx context.Context, a Account) (func(*http.Request), error) {
-	_, current := readProfile()
-	a.Subscription = cmp.Or(a.Subscription, current.ID)
 	who, _ := l.logins.Do(Account{Environment: a.Environment, Principal: a.Principal}, func() (*login, error) {
 		return &login{tenant: a.Principal.Tenant, principal: a.Principal, cloud: environment(a.Environment).Configuration}, nil
 	})
@@ -78,6 +76,8 @@ func (l *Logins) authoriser(ctx context.Context, a Account) (func(*http.Request)
 }
 
 func (a Account) fetchKey(ctx context.Context, who *login) (string, error) {
+	_, current := readProfile()
+	a.Subscription = cmp.Or(a.Subscription, current.ID)
 	if slices.Contains([]string{a.Group, a.Subscription}, "") {
 		return "", problem.New("its key cannot be looked up without resource_group_name and a subscription").
 			Try("set ARM_USE_AZUREAD=true, ARM_ACCESS_KEY or ARM_SAS_TOKEN; or ARM_SUBSCRIPTION_ID")
