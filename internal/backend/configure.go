@@ -14,6 +14,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
@@ -98,7 +99,7 @@ func (s settings) setBody(prefix string, body hcl.Body, from origin) {
 // record has no kind if init has left none.
 func (w workdir) record() (settings, error) {
 	path := w.data(stateFile)
-	data, err := tfconfig.ReadText(path)
+	data, err := files.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(data)) == 0 {
 		return settings{}, nil
 	}
@@ -136,8 +137,8 @@ func (s settings) configure(item, dir string) error {
 		s.set(strings.TrimSpace(key), value, fromUser)
 		return nil
 	}
-	path := tfconfig.Under(dir, item)
-	if !tfconfig.Exists(path) {
+	path := files.Under(dir, item)
+	if !files.Exists(path) {
 		path = item
 	}
 	body, err := tfconfig.Parse(path)

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 func (l *Logins) newGCS(s settings, t *trust) (store, error) {
@@ -48,7 +48,7 @@ const objectKey = "the object"
 
 // content reads a setting that may be the path of a file, which is then the user's.
 func (s settings) content(given setting) setting {
-	if text, err := tfconfig.ReadText(s.path(given.text)); err == nil {
+	if text, err := files.ReadText(s.path(given.text)); err == nil {
 		return setting{string(text), fromUser}
 	}
 	return given

@@ -8,8 +8,8 @@ import (
 
 	"github.com/agext/levenshtein"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 func placeKeys() []string {
@@ -53,7 +53,7 @@ func (r Request) Public(dir string) (items []string) {
 	others := []string{"endpoints.sts", "use_path_style", "force_path_style", "environment"}
 	for _, item := range r.Config {
 		if !strings.Contains(item, "=") {
-			if dir == "" || !tfconfig.Exists(tfconfig.Under(dir, item)) {
+			if dir == "" || !files.Exists(files.Under(dir, item)) {
 				item, _ = filepath.Abs(item)
 			}
 			items = append(items, item)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
@@ -18,8 +19,8 @@ const stateFile = "terraform.tfstate"
 type local struct{ file, folder string }
 
 func newLocal(w workdir, s settings) (local, error) {
-	l := local{tfconfig.Under(w.dir, cmp.Or(s.text("path"), stateFile)), tfconfig.Under(w.dir, cmp.Or(s.text("workspace_dir"), "terraform.tfstate.d"))}
-	if !tfconfig.Exists(l.file) && !tfconfig.Exists(l.folder) && !tfconfig.IsModule(w.dir) {
+	l := local{files.Under(w.dir, cmp.Or(s.text("path"), stateFile)), files.Under(w.dir, cmp.Or(s.text("workspace_dir"), "terraform.tfstate.d"))}
+	if !files.Exists(l.file) && !files.Exists(l.folder) && !tfconfig.IsModule(w.dir) {
 		return l, problem.New("it has no Terraform files and no state").
 			Try("name a Terraform directory or a state file; or look below it with --recursive; or refresh what was synced before with --all")
 	}
@@ -33,7 +34,7 @@ func (l local) path(workspace string) string {
 	return filepath.Join(l.folder, workspace, stateFile)
 }
 
-func (l local) key(workspace string) string { return tfconfig.RealPath(l.path(workspace)) }
+func (l local) key(workspace string) string { return files.RealPath(l.path(workspace)) }
 
 func (l local) open(_ context.Context, workspace string) (io.ReadCloser, error) {
 	path := l.path(workspace)
@@ -49,5 +50,5 @@ func (l local) workspaces(context.Context) ([]string, error) {
 	for _, e := range entries {
 		names = append(names, e.Name())
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return !tfconfig.Exists(l.path(name)) }), nil
+	return slices.DeleteFunc(names, func(name string) bool { return !files.Exists(l.path(name)) }), nil
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // newS3 also returns the profile that it falls back on, if it does.
@@ -86,8 +86,8 @@ func (s settings) awsFiles(keys ...string) (string, error) {
 	for _, key := range keys {
 		for _, item := range s.list(key) {
 			// The SDK is given the very path that is checked.
-			file := tfconfig.RealPath(s.path(item.text))
-			rest, err := filepath.Rel(tfconfig.RealPath(s.path("~/.aws")), file)
+			file := files.RealPath(s.path(item.text))
+			rest, err := filepath.Rel(files.RealPath(s.path("~/.aws")), file)
 			if item.from != fromUser && (err != nil || !filepath.IsLocal(rest)) || strings.ContainsRune(file, os.PathListSeparator) {
 				return "", problem.New("its backend's %s is outside ~/.aws, and such a file can name a program to run", key).
 					Try("if it is yours, pass --backend-config " + key + "=FILE")

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
@@ -118,7 +119,7 @@ func (s settings) path(name string) string {
 	if name == "" {
 		return ""
 	}
-	return tfconfig.Under(s.dir, name)
+	return files.Under(s.dir, name)
 }
 
 // home is never a relative path, which would make the checkout's files the user's.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -29,7 +30,7 @@ func findWorkdir(named string) (workdir, error) {
 		return w, nil
 	}
 	// Before 1.0, a unit with no source ran in its own directory.
-	if w.dir = named; tfconfig.Exists(w.data(stateFile)) || tfconfig.Exists(filepath.Join(named, stateFile)) {
+	if w.dir = named; files.Exists(w.data(stateFile)) || files.Exists(filepath.Join(named, stateFile)) {
 		return w, nil
 	}
 	return w, problem.New("this Terragrunt unit has not been initialised here").Try("run terragrunt init in it, or above it: terragrunt run --all init")
@@ -41,8 +42,8 @@ func findWorkdir(named string) (workdir, error) {
 func terragruntCache(unit string) (newest string) {
 	var when time.Time
 	abs, _ := filepath.Abs(unit)
-	cache := tfconfig.Under(unit, cmp.Or(firstEnv("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
-	for _, spelling := range []string{abs, tfconfig.RealPath(unit)} {
+	cache := files.Under(unit, cmp.Or(firstEnv("TG_DOWNLOAD_DIR", "TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
+	for _, spelling := range []string{abs, files.RealPath(unit)} {
 		digest := sha1.Sum([]byte(filepath.ToSlash(spelling)))
 		_ = filepath.WalkDir(filepath.Join(cache, base64.RawURLEncoding.EncodeToString(digest[:])), func(path string, e fs.DirEntry, err error) error {
 			switch {
@@ -72,7 +73,7 @@ func Workspace(dir string) string {
 }
 
 func (w workdir) selected() string {
-	selected, _ := tfconfig.ReadText(w.data("environment")) // absent until one is selected
+	selected, _ := files.ReadText(w.data("environment")) // absent until one is selected
 	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), DefaultWorkspace)
 }
 
@@ -89,7 +90,7 @@ func (w workdir) data(name string) string { return filepath.Join(tfconfig.DataDi
 
 // program is the one that the directory is run with.
 func (w workdir) program() string {
-	lock, _ := tfconfig.ReadText(filepath.Join(w.dir, ".terraform.lock.hcl"))
+	lock, _ := files.ReadText(filepath.Join(w.dir, ".terraform.lock.hcl"))
 	switch {
 	case tfconfig.IsUnit(w.named):
 		return "terragrunt"

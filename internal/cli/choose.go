@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -56,7 +56,7 @@ func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, workspace := tfconfig.RealPath(path), backend.Workspace(path)
+	key, workspace := files.RealPath(path), backend.Workspace(path)
 	var names []string
 	elsewhere := false
 	for _, c := range describeAll(config) {

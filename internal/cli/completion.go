@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/completion"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 const program = "kubectl-tfctx"
@@ -92,8 +92,8 @@ func helperDir() string {
 }
 
 func isOnPath(dir string) bool {
-	dir = tfconfig.RealPath(dir)
-	return slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return tfconfig.RealPath(entry) == dir })
+	dir = files.RealPath(dir)
+	return slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(entry string) bool { return files.RealPath(entry) == dir })
 }
 
 func (a *app) installHelper(dir string) error {

@@ -6,17 +6,17 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // places shortens paths for people.
 type places struct{ here, home string }
 
 func newPlaces() places {
-	p := places{here: tfconfig.RealPath(".")}
+	p := places{here: files.RealPath(".")}
 	if dir := home(); dir != "" {
-		p.home = tfconfig.RealPath(dir)
+		p.home = files.RealPath(dir)
 	}
 	return p
 }

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 func (a *app) forgetCommand() *cobra.Command {
@@ -31,7 +31,7 @@ holds too stays. A glob matches only contexts that sync wrote.`,
 				if arg == "" {
 					return usage("forget was given an empty argument")
 				}
-				targets = append(targets, plan.Target{Name: arg, Path: tfconfig.RealPath(arg)})
+				targets = append(targets, plan.Target{Name: arg, Path: files.RealPath(arg)})
 			}
 			err := r.apply(cmd.Context(), a.lasting(), "forget", func(config *api.Config) ([]plan.Change, error) {
 				return plan.Forget(config, targets)

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -22,7 +22,7 @@ func previousNamespace(s kubeconfig.Store, context string) previous {
 }
 
 func previousOf(s kubeconfig.Store, subject string) previous {
-	sum := sha256.Sum256([]byte(tfconfig.RealPath(s.Target()) + subject))
+	sum := sha256.Sum256([]byte(files.RealPath(s.Target()) + subject))
 	return previous(filepath.Join(stateDir(s), "previous", hex.EncodeToString(sum[:8])))
 }
 

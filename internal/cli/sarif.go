@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 const formatSARIF = "sarif"
@@ -69,8 +69,8 @@ func newSARIF(findings []doctor.Finding, version string) sarifLog {
 		}
 		result := sarifResult{Rule: f.Rule, Level: f.Severity, Message: sarifText{strings.TrimSpace(text + "\n" + f.Advice + "\n\n" + f.Fix)}}
 		// Code scanning wants paths from the top of the checkout, where it runs.
-		uri := url.URL{Scheme: "file", Path: filepath.ToSlash(tfconfig.RealPath(f.File))}
-		if path, err := filepath.Rel(tfconfig.RealPath("."), tfconfig.RealPath(f.File)); err == nil && filepath.IsLocal(path) {
+		uri := url.URL{Scheme: "file", Path: filepath.ToSlash(files.RealPath(f.File))}
+		if path, err := filepath.Rel(files.RealPath("."), files.RealPath(f.File)); err == nil && filepath.IsLocal(path) {
 			uri = url.URL{Path: filepath.ToSlash(path)}
 		}
 		at := &result.Locations[0].Physical

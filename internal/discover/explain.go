@@ -9,9 +9,9 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
@@ -89,7 +89,7 @@ func (s *Source) explain(err error) error {
 // arguments are those that name s's directory and workspace.
 func (s *Source) arguments() string {
 	dir := s.Dir
-	if here, err := filepath.Rel(tfconfig.RealPath("."), dir); err == nil && filepath.IsLocal(here) {
+	if here, err := filepath.Rel(files.RealPath("."), dir); err == nil && filepath.IsLocal(here) {
 		dir = here
 	}
 	if s.Workspace == "" || s.Workspace == backend.Workspace(s.Dir) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -29,7 +30,7 @@ func (r *Reader) read(ctx context.Context, j Job, path string) []Source {
 	switch {
 	case path == "-":
 		s.Name = Anonymous
-		if s.Project, err = settings.ReadProject(tfconfig.RealPath(".")); err == nil {
+		if s.Project, err = settings.ReadProject(files.RealPath(".")); err == nil {
 			s.Scan, err = scan(r.Stdin, "")
 		}
 	case backend.IsURL(path):
@@ -59,7 +60,7 @@ func (r *Reader) read(ctx context.Context, j Job, path string) []Source {
 func (s *Source) readFile(regular bool) (err error) {
 	key := ""
 	if regular {
-		key = tfconfig.RealPath(s.Name)
+		key = files.RealPath(s.Name)
 		if dir := filepath.Dir(key); tfconfig.IsModule(dir) {
 			s.Dir = dir
 		}
@@ -160,7 +161,7 @@ func (r *Reader) readWorkspaces(ctx context.Context, j Job, dir string, byProgra
 		open, pool = r.logins.OpenByProgram, r.programs
 	}
 	whole := j.source(dir)
-	whole.Dir, whole.Workspace = tfconfig.RealPath(dir), j.Workspace
+	whole.Dir, whole.Workspace = files.RealPath(dir), j.Workspace
 	b, err := open(dir, j.Request)
 	if err == nil {
 		whole.Project, err = settings.ReadProject(whole.Dir)

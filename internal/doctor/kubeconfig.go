@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
@@ -72,7 +73,7 @@ func (w *wiring) readKubeconfig() (f kubeconfigFile) {
 
 // merge puts a file over those that come after it.
 func (f *kubeconfigFile) merge(path string) bool {
-	text, err := tfconfig.ReadText(path)
+	text, err := files.ReadText(path)
 	if err != nil {
 		return false
 	}

@@ -14,15 +14,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 func read[File User | Project](path string) (file File, err error) {
-	text, err := tfconfig.ReadText(path)
+	text, err := files.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	} else if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -40,7 +41,7 @@ type Finder struct {
 
 // NewFinder takes a merged kubeconfig and the paths that it was read from.
 func NewFinder(ctx context.Context, config *api.Config, paths []string, dir, home string) Finder {
-	dir = tfconfig.RealPath(dir)
+	dir = files.RealPath(dir)
 	return Finder{
 		config: config, paths: paths, dir: dir, home: home,
 		local: sync.OnceValue(func() cluster.Scan { return discover.Local(ctx, dir) }),

@@ -3,9 +3,7 @@ package tfconfig
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,37 +13,13 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
-const maxText = 16 << 20
-
-// ReadText reads a file as UTF-8, whatever byte order mark it was saved with.
-// A checkout may hold a link to a device or a pipe, so only regular files are read.
-func ReadText(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a regular file")}
-	}
-	if info.Size() > maxText {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is larger than 16 MiB")}
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return text, err
-}
-
-// files lists a module's code in the order that Terraform applies it.
-func files(dir string) []string {
+// codeFiles lists a module's code in the order that Terraform applies it.
+func codeFiles(dir string) []string {
 	entries, _ := os.ReadDir(dir) // what cannot be listed has no code
 	var primary, overrides []string
 	for _, e := range entries {
@@ -70,14 +44,14 @@ func files(dir string) []string {
 func isTofu(path string) bool { return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tofu" }
 
 // IsModule reports whether dir holds Terraform code.
-func IsModule(dir string) bool { return len(files(dir)) > 0 }
+func IsModule(dir string) bool { return len(codeFiles(dir)) > 0 }
 
 // Blocks returns a module's top-level blocks of one type, which has the given
 // labels. A file that is being edited gives whatever of it can be parsed.
 func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
 	var blocks hcl.Blocks
-	for _, path := range files(dir) {
-		text, err := ReadText(path)
+	for _, path := range codeFiles(dir) {
+		text, err := files.ReadText(path)
 		if err != nil || !bytes.Contains(text, []byte(blockType)) {
 			continue
 		}
@@ -98,7 +72,7 @@ func Parse(path string) (hcl.Body, error) {
 }
 
 func readCode(path string) ([]byte, error) {
-	text, err := ReadText(path)
+	text, err := files.ReadText(path)
 	if err != nil {
 		return nil, SyntaxError{path, problem.OS(err).Error(), 1}
 	}

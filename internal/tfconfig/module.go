@@ -36,7 +36,7 @@ type Requirement struct {
 // Load reads a module. What cannot be read is in Errs.
 func Load(dir string) *Module {
 	m := newModule(dir)
-	for _, path := range files(dir) {
+	for _, path := range codeFiles(dir) {
 		text, err := readCode(path)
 		if err == nil {
 			err = m.add(text, path)

@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 const unitFile = "terragrunt.hcl"
 
 // IsUnit reports whether dir is run by Terragrunt.
-func IsUnit(dir string) bool { return Exists(filepath.Join(dir, unitFile)) }
+func IsUnit(dir string) bool { return files.Exists(filepath.Join(dir, unitFile)) }
 
 // BackendBlocks returns a module's backend, cloud and state_store blocks.
 func BackendBlocks(dir string) (blocks hcl.Blocks) {
@@ -28,7 +30,7 @@ func BackendBlocks(dir string) (blocks hcl.Blocks) {
 
 // NeedsTofu reports whether a module has what only OpenTofu can run.
 func NeedsTofu(dir string) bool {
-	return Exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(files(dir), isTofu) ||
+	return files.Exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(codeFiles(dir), isTofu) ||
 		slices.ContainsFunc(Blocks(dir, "terraform"), func(b *hcl.Block) bool { return len(BlocksIn(b.Body, "encryption")) > 0 })
 }
 
@@ -61,20 +63,20 @@ func Roots(top string) (roots []string, errs []error) {
 	})
 	for _, dir := range slices.Concat(modules, units) {
 		for _, source := range localSources(dir) {
-			called[RealPath(filepath.Join(dir, source))] = true
+			called[files.RealPath(filepath.Join(dir, source))] = true
 		}
 	}
 
 	for _, unit := range units {
 		// One that has no code, and units below it, is what those include.
-		isAbove := slices.ContainsFunc(units, func(other string) bool { return other != unit && isBelow(unit, other) })
-		if !isAbove || IsModule(unit) || Exists(filepath.Join(unit, ".terragrunt-cache")) {
+		isAbove := slices.ContainsFunc(units, func(other string) bool { return other != unit && files.IsBelow(unit, other) })
+		if !isAbove || IsModule(unit) || files.Exists(filepath.Join(unit, ".terragrunt-cache")) {
 			roots = append(roots, unit)
 		}
 	}
 	for _, dir := range modules {
 		rest, _ := filepath.Rel(top, dir)
-		isChild := called[RealPath(dir)] || slices.Contains(strings.Split(filepath.ToSlash(rest), "/"), "modules")
+		isChild := called[files.RealPath(dir)] || slices.Contains(strings.Split(filepath.ToSlash(rest), "/"), "modules")
 		if !isChild || hasState(dir) {
 			roots = append(roots, dir)
 		}
@@ -101,17 +103,12 @@ func IsLocalSource(source string) bool {
 // hasState reports whether a module keeps a state of its own. The empty backend
 // block of a module for Terragrunt does not count.
 func hasState(dir string) bool {
-	return Exists(filepath.Join(dir, "terraform.tfstate")) || Exists(filepath.Join(dir, "terraform.tfstate.d")) ||
-		Exists(filepath.Join(DataDir(dir), "terraform.tfstate")) ||
+	return files.Exists(filepath.Join(dir, "terraform.tfstate")) || files.Exists(filepath.Join(dir, "terraform.tfstate.d")) ||
+		files.Exists(filepath.Join(DataDir(dir), "terraform.tfstate")) ||
 		slices.ContainsFunc(BackendBlocks(dir), func(b *hcl.Block) bool {
 			attributes, _ := b.Body.JustAttributes()
 			return len(attributes) > 0 || b.Type == "cloud"
 		})
-}
-
-func isBelow(dir, other string) bool {
-	rest, err := filepath.Rel(dir, other)
-	return err == nil && filepath.IsLocal(rest)
 }
 
 // distinct sorts directories, and drops a link to one that is there by its own name.
@@ -119,9 +116,9 @@ func distinct(dirs []string) []string {
 	slices.Sort(dirs)
 	chosen := map[string]string{}
 	for _, dir := range dirs {
-		if info, err := os.Lstat(dir); chosen[RealPath(dir)] == "" || err == nil && info.IsDir() {
-			chosen[RealPath(dir)] = dir
+		if info, err := os.Lstat(dir); chosen[files.RealPath(dir)] == "" || err == nil && info.IsDir() {
+			chosen[files.RealPath(dir)] = dir
 		}
 	}
-	return slices.DeleteFunc(dirs, func(dir string) bool { return chosen[RealPath(dir)] != dir })
+	return slices.DeleteFunc(dirs, func(dir string) bool { return chosen[files.RealPath(dir)] != dir })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
@@ -119,9 +120,9 @@ func (s scope) refer(t hcl.Traversal) (Value, hcl.Traversal) {
 	case "path.root":
 		return Text("."), t[length:]
 	case "path.cwd":
-		return Text(filepath.ToSlash(tfconfig.RealPath(root.Code.Dir))), t[length:]
+		return Text(filepath.ToSlash(files.RealPath(root.Code.Dir))), t[length:]
 	case "path.module":
-		rest, _ := filepath.Rel(tfconfig.RealPath(root.Code.Dir), tfconfig.RealPath(s.module.Code.Dir))
+		rest, _ := filepath.Rel(files.RealPath(root.Code.Dir), files.RealPath(s.module.Code.Dir))
 		return Text(filepath.ToSlash(rest)), t[length:]
 	default:
 		return s.module.lookup(address), t[length:]

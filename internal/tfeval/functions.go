@@ -17,7 +17,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 // pure has the functions that are Terraform's under the same name, or are made to match it here.
@@ -97,7 +97,7 @@ func (r *Root) Path(name string) string {
 	if name = ExpandHome(name); filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
-	return filepath.Join(tfconfig.RealPath(r.Code.Dir), name)
+	return filepath.Join(files.RealPath(r.Code.Dir), name)
 }
 
 func (r *Root) function(name string) (function.Function, bool) {
@@ -107,10 +107,10 @@ func (r *Root) function(name string) (function.Function, bool) {
 	case "file":
 		return onStrings(1, func(s []string) (cty.Value, error) {
 			// What a checkout reads may end up in a report, so it may read only itself.
-			if !tfconfig.IsInCheckout(r.Code.Dir, r.Path(s[0])) {
+			if !(files.Disk{}).InCheckout(r.Code.Dir, r.Path(s[0])) {
 				return cty.UnknownVal(cty.String), nil
 			}
-			text, err := tfconfig.ReadText(r.Path(s[0]))
+			text, err := files.ReadText(r.Path(s[0]))
 			return cty.StringVal(string(text)), err
 		}), true
 	default:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
@@ -67,9 +68,9 @@ func Open(dir string, o Options) *Root {
 		}
 	}
 	var manifest struct{ Modules []struct{ Key, Dir string } }
-	if text, err := tfconfig.ReadText(filepath.Join(tfconfig.DataDir(dir), "modules", "modules.json")); err == nil && json.Unmarshal(text, &manifest) == nil {
+	if text, err := files.ReadText(filepath.Join(tfconfig.DataDir(dir), "modules", "modules.json")); err == nil && json.Unmarshal(text, &manifest) == nil {
 		for _, m := range manifest.Modules {
-			r.installed[m.Key] = tfconfig.Under(dir, m.Dir)
+			r.installed[m.Key] = files.Under(dir, m.Dir)
 		}
 	}
 	r.readInputs()

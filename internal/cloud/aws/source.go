@@ -21,9 +21,9 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // Source says where credentials come from. The zero Source is the SDK's usual chain.
@@ -53,7 +53,7 @@ func (r Role) GetIdentityToken() ([]byte, error) {
 	if r.Token != "" {
 		return []byte(r.Token), nil
 	}
-	return tfconfig.ReadText(r.TokenFile)
+	return files.ReadText(r.TokenFile)
 }
 
 // EnvironmentProfile is the profile that the environment puts in effect, or "".
@@ -169,6 +169,6 @@ func (s Source) options(endpoint string) ([]func(*config.LoadOptions) error, err
 	if s.CABundle == "" {
 		return options, nil
 	}
-	bundle, err := tfconfig.ReadText(s.CABundle)
+	bundle, err := files.ReadText(s.CABundle)
 	return append(options, config.WithCustomCABundle(bytes.NewReader(bundle))), err
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // subscription is one that az has seen.
@@ -37,7 +37,7 @@ func profileFile() string {
 // readProfile returns az's subscriptions, and its default one. Without az there are none.
 func readProfile() (all []subscription, current subscription) {
 	var profile struct{ Subscriptions []subscription }
-	if text, err := tfconfig.ReadText(profileFile()); err != nil || json.Unmarshal(text, &profile) != nil {
+	if text, err := files.ReadText(profileFile()); err != nil || json.Unmarshal(text, &profile) != nil {
 		return nil, subscription{}
 	}
 	if i := slices.IndexFunc(profile.Subscriptions, func(s subscription) bool { return s.IsDefault }); i >= 0 {
