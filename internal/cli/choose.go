@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
@@ -20,7 +22,7 @@ import (
 // meanings returns the contexts that a word may stand for, at least one: the
 // one of that name, the previous one, those synced from a path, or, if allowed,
 // those that it starts.
-func meanings(store kubeconfig.Store, outline *kubeconfig.Outline, word string, prefixes bool) ([]string, error) {
+func meanings(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, word string, prefixes bool) ([]string, error) {
 	switch {
 	case outline.Has(word):
 		return []string{word}, nil
@@ -36,7 +38,7 @@ func meanings(store kubeconfig.Store, outline *kubeconfig.Outline, word string, 
 		}
 		return []string{name}, nil
 	case isPath(word):
-		return syncedFrom(store, word)
+		return contextsAt(ctx, store, word)
 	}
 	names := slices.DeleteFunc(outline.Names(), func(name string) bool { return !prefixes || !strings.HasPrefix(name, word) })
 	if len(names) == 0 {
@@ -49,26 +51,25 @@ func isPath(word string) bool {
 	return strings.HasPrefix(word, ".") || strings.HasPrefix(word, "/") || filepath.IsAbs(word)
 }
 
-// syncedFrom returns the contexts of a state file, or of a directory's selected
+// contextsAt returns the contexts of a state file, or of a directory's selected
 // workspace; or else those that its providers reach.
-func syncedFrom(store kubeconfig.Store, path string) ([]string, error) {
-	config, err := store.Load()
+func contextsAt(_ context.Context, store kubeconfig.Store, path string) ([]string, error) {
+	set, err := contexts.Load(store)
 	if err != nil {
 		return nil, err
 	}
+	config := set.Config
 	key, workspace := files.RealPath(path), backend.Workspace(path)
 	var names []string
-	elsewhere := false
-	for _, c := range describeAll(config) {
-		from := func(claim mark.Claim) bool { return claim.From(key) }
+	for _, c := range set.ClaimedBy(key) {
 		selected := func(claim mark.Claim) bool {
-			return claim.Key == key || from(claim) && cmp.Or(claim.Workspace, backend.DefaultWorkspace) == workspace
+			return claim.Key == key || claim.From(key) && cmp.Or(claim.Workspace, backend.DefaultWorkspace) == workspace
 		}
-		if slices.ContainsFunc(c.Sources, selected) && c.Variant == "" {
+		if slices.ContainsFunc(c.Mark.Claims, selected) && c.IsPrimary() {
 			names = append(names, c.Name)
 		}
-		elsewhere = elsewhere || slices.ContainsFunc(c.Sources, from)
 	}
+	elsewhere := len(set.ClaimedBy(key)) > 0
 	if len(names) == 0 {
 		names = consumed(config, path)
 	}
@@ -93,7 +94,7 @@ func noSuchContext(word string, names []string) error {
 
 // choose returns the one context that the arguments, at most one, stand for.
 // Where a person is there to ask, the picker settles what they leave open.
-func (a *app) choose(store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
+func (a *app) choose(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
 	canAsk := isTerminal(a.In) && isTerminal(a.Err)
 	if len(args) == 0 {
 		if !canAsk {
@@ -101,7 +102,7 @@ func (a *app) choose(store kubeconfig.Store, outline *kubeconfig.Outline, args [
 		}
 		return a.pick(store, outline.Names())
 	}
-	names, err := meanings(store, outline, args[0], true)
+	names, err := meanings(ctx, store, outline, args[0], true)
 	switch {
 	case err != nil:
 		return "", err
@@ -118,15 +119,17 @@ func (a *app) pick(store kubeconfig.Store, names []string) (string, error) {
 	if len(names) == 0 {
 		return "", problem.New("there are no contexts in %s", newPlaces().shortAll(store.Paths)).Run("kubectl tfctx sync")
 	}
-	config, err := store.Load()
+	set, err := contexts.Load(store)
 	if err != nil {
 		return "", err
 	}
-	contexts := slices.DeleteFunc(describeAll(config), func(c contextJSON) bool {
-		_, found := slices.BinarySearch(names, c.Name)
-		return !found
-	})
-	lines := align(contextRows(contexts, false), false)
+	var offered []*contexts.Context
+	for _, name := range names {
+		if c := set.Named(name); c != nil {
+			offered = append(offered, c)
+		}
+	}
+	lines := align(contextRows(offered, set.Config.CurrentContext, false), false)
 	i, err := picker.Pick(lines[0], lines[1:], a.Err)
 	if errors.Is(err, picker.ErrCancelled) {
 		return "", exit(exitInterrupted)
@@ -134,5 +137,5 @@ func (a *app) pick(store kubeconfig.Store, names []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return contexts[i].Name, nil
+	return offered[i].Name, nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"os/exec"
 	"runtime"
@@ -22,38 +23,43 @@ func (a *app) consoleCommand() *cobra.Command {
 signed in to, and open it if there is a browser.`,
 		Example:           examples("The current context's", "console", "Only the link", "console prod --print"),
 		Args:              arguments(0, 1, "at most one context"),
-		ValidArgsFunction: firstOnly(a.completeContexts(a.lasting, false)),
-		RunE: func(_ *cobra.Command, args []string) error {
-			config, names, _, err := a.contextsOrCurrent(args)
-			if err != nil {
-				return err
-			}
-			if len(names) > 1 {
-				return ambiguous(args[0], names)
-			}
-			c := describe(config, names[0])
-			switch {
-			case c.Console == "":
-				return problem.New("no console page is known for context %q", c.Name).
-					Try("that takes a cluster on EKS, AKS or GKE, and its full address; sync --refresh can supply one")
-			case format == formatJSON:
-				return printJSON(a.Out, c)
-			}
-			if err := a.printLines(c.Console); err != nil {
-				return err
-			}
-			if c.Account != "" {
-				a.statusf("%s", signIn(c.Platform, c.Account))
-			}
-			if !onlyPrint {
-				a.browse(c.Console)
-			}
-			return nil
+		ValidArgsFunction: firstOnly(a.completeContexts(a.userStore, false)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.console(cmd.Context(), args, format, onlyPrint)
 		},
 	}
 	cmd.Flags().BoolVar(&onlyPrint, "print", false, "do not open a browser")
 	outputFlag(cmd, &format)
 	return cmd
+}
+
+func (a *app) console(ctx context.Context, words []string, format string, onlyPrint bool) error {
+	set, chosen, err := a.contextsOrCurrent(ctx, words)
+	if err != nil {
+		return err
+	}
+	if len(chosen.names) > 1 {
+		return ambiguous(words[0], chosen.names)
+	}
+	c := set.Named(chosen.names[0])
+	link := c.Console()
+	if link == "" {
+		return problem.New("no console page is known for context %q", c.Name).
+			Try("that takes a cluster on EKS, AKS or GKE, and its full address; sync --refresh can supply one")
+	}
+	if format == formatJSON {
+		return printJSON(a.Out, newContextJSON(c, set.Config.CurrentContext))
+	}
+	if err := a.printLines(link); err != nil {
+		return err
+	}
+	if c.Identity.Account != "" {
+		a.statusf("%s", signIn(c.Identity.Platform, c.Identity.Account))
+	}
+	if !onlyPrint {
+		a.browse(link)
+	}
+	return nil
 }
 
 func signIn(p cluster.Platform, account string) string {

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
@@ -28,14 +29,7 @@ func (a *app) current(format string) error {
 		}
 	}
 	if format == formatJSON {
-		config, err := a.store().Load()
-		if err == nil {
-			err = checkCurrent(config.CurrentContext, config.Contexts[config.CurrentContext] != nil)
-		}
-		if err != nil {
-			return err
-		}
-		return printJSON(a.Out, describe(config, config.CurrentContext))
+		return a.printCurrentJSON()
 	}
 	outline, err := a.store().Outline()
 	if err == nil {
@@ -45,6 +39,18 @@ func (a *app) current(format string) error {
 		return err
 	}
 	return a.printLines(outline.Current)
+}
+
+func (a *app) printCurrentJSON() error {
+	set, err := contexts.Load(a.store())
+	if err != nil {
+		return err
+	}
+	name := set.Config.CurrentContext
+	if err := checkCurrent(name, set.Named(name) != nil); err != nil {
+		return err
+	}
+	return printJSON(a.Out, newContextJSON(set.Named(name), name))
 }
 
 func checkCurrent(name string, exists bool) error {

@@ -38,7 +38,7 @@ any run failed.`,
 			if slices.Contains(a.args, "--") { // cobra's own record is spoilt by one that it adds
 				return nil, cobra.ShellCompDirectiveDefault
 			}
-			return a.completeContexts(a.lasting, false)(cmd, args, typed)
+			return a.completeContexts(a.userStore, false)(cmd, args, typed)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dash := cmd.ArgsLenAtDash()
@@ -48,16 +48,16 @@ any run failed.`,
 			if parallel < 1 {
 				return usage("--parallel must be at least 1")
 			}
-			names, many, err := selectContexts(a.lasting(), args[:dash])
+			chosen, err := selectContexts(cmd.Context(), a.userStore(), args[:dash])
 			if err != nil {
 				return err
 			}
 			l.argv = args[dash:]
 			return a.launch(&l, func() error {
-				if many {
-					return a.fanOut(cmd.Context(), &l, names, parallel)
+				if chosen.many {
+					return a.fanOut(cmd.Context(), &l, chosen.names, parallel)
 				}
-				return a.passOn(l.run(cmd.Context(), names[0], a.attach))
+				return a.passOn(l.run(cmd.Context(), chosen.names[0], a.attach))
 			})
 		},
 	}
@@ -89,9 +89,10 @@ func (a *app) fanOut(ctx context.Context, l *launcher, names []string, parallel 
 			defer stdout.flush()
 			defer stderr.flush()
 			code, err := l.run(ctx, name, func(cmd *exec.Cmd) { cmd.Stdout, cmd.Stderr = stdout, stderr })
-			if failures[i] = err; err == nil && code != 0 {
-				failures[i] = exit(code)
+			if err == nil && code != 0 {
+				err = exit(code)
 			}
+			failures[i] = err
 		})
 	}
 	runs.Wait()
@@ -122,8 +123,11 @@ type prefixer struct {
 func (p *prefixer) Write(data []byte) (int, error) {
 	var out []byte
 	for line := range bytes.Lines(data) {
-		if p.partial = append(p.partial, line...); line[len(line)-1] == '\n' {
-			out, p.partial = append(append(out, p.prefix...), p.partial...), p.partial[:0]
+		p.partial = append(p.partial, line...)
+		if bytes.HasSuffix(line, []byte("\n")) {
+			out = append(out, p.prefix...)
+			out = append(out, p.partial...)
+			p.partial = p.partial[:0]
 		}
 	}
 	p.lock.Lock()

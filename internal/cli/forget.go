@@ -24,7 +24,7 @@ holds too stays. A glob matches only contexts that sync wrote.`,
 			"Everything from a stack that was deleted", "forget ./stacks/legacy",
 		),
 		Args:              arguments(1, -1, "a context's name or a source"),
-		ValidArgsFunction: a.completeContexts(a.lasting, true),
+		ValidArgsFunction: a.completeContexts(a.userStore, true),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var targets []plan.Target
 			for _, arg := range args {
@@ -33,7 +33,7 @@ holds too stays. A glob matches only contexts that sync wrote.`,
 				}
 				targets = append(targets, plan.Target{Name: arg, Path: files.RealPath(arg)})
 			}
-			err := r.apply(cmd.Context(), a.lasting(), "forget", func(config *api.Config) ([]plan.Change, error) {
+			err := r.apply(cmd.Context(), a.userStore(), "forget", func(config *api.Config) ([]plan.Change, error) {
 				return plan.Forget(config, targets)
 			})
 			if err != nil {

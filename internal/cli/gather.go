@@ -14,6 +14,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/azure"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -30,7 +31,7 @@ type gatherer struct {
 	flags *pflag.FlagSet
 	pool  *cloud.Pool
 	// These are read only if they are needed.
-	marks    func() ([]mark.Marked, error)
+	marks    func() ([]*contexts.Context, error)
 	stuck    func() map[string]platform.Options
 	profiles func() aws.Profiles
 	// like has, under --all, the login that a new context of a source and account takes over.
@@ -41,16 +42,17 @@ type gatherer struct {
 
 func newGatherer(f *syncFlags, flags *pflag.FlagSet, store kubeconfig.Store) *gatherer {
 	g := &gatherer{syncFlags: f, flags: flags, pool: cloud.NewPool(), profiles: sync.OnceValue(aws.ReadProfiles), like: map[[2]string]mark.Login{}, inferred: map[string]mark.Login{}}
-	g.marks = sync.OnceValues(func() ([]mark.Marked, error) {
-		config, err := store.Load()
+	g.marks = sync.OnceValues(func() ([]*contexts.Context, error) {
+		set, err := contexts.Load(store)
 		if err != nil {
 			return nil, err
 		}
-		return mark.All(config), nil
+		return set.Ours(), nil
 	})
 	g.stuck = sync.OnceValue(func() map[string]platform.Options {
 		options := map[string]platform.Options{}
-		for _, m := range g.contexts() {
+		for _, c := range g.contexts() {
+			m := c.Mark
 			if m.Variant == "" {
 				options[m.ID] = m.Options()
 			}
@@ -60,7 +62,7 @@ func newGatherer(f *syncFlags, flags *pflag.FlagSet, store kubeconfig.Store) *ga
 	return g
 }
 
-func (g *gatherer) contexts() []mark.Marked {
+func (g *gatherer) contexts() []*contexts.Context {
 	marks, _ := g.marks() // the write that follows reports a broken kubeconfig
 	return marks
 }
@@ -100,8 +102,9 @@ func (a *app) gather(ctx context.Context, g *gatherer) ([]discover.Source, error
 }
 
 // recall notes the logins that new contexts will take over, and counts the contexts that only a pipe has told of.
-func (g *gatherer) recall(marks []mark.Marked) (piped int) {
-	for _, m := range marks {
+func (g *gatherer) recall(marks []*contexts.Context) (piped int) {
+	for _, c := range marks {
+		m := c.Mark
 		if !slices.ContainsFunc(m.Claims, func(c mark.Claim) bool { return !discover.IsPipe(c.Key) }) && len(m.Claims) > 0 {
 			piped++
 		}
@@ -114,7 +117,7 @@ func (g *gatherer) recall(marks []mark.Marked) (piped int) {
 	return piped
 }
 
-func (g *gatherer) remembered(marks []mark.Marked, done []discover.Source) []discover.Job {
+func (g *gatherer) remembered(marks []*contexts.Context, done []discover.Source) []discover.Job {
 	shared, byProfile := g.clouds(g.source), map[string]cloud.Client{}
 	jobs := discover.Remembered(marks, done, g.TrustServers, func(profile string) discover.Clouds {
 		if byProfile[profile] == nil {
@@ -166,7 +169,8 @@ func (g *gatherer) clouds(s settings.Source) discover.Clouds {
 
 // listed returns the clusters that a source claims.
 func (g *gatherer) listed(key string) (ids []cluster.Identity) {
-	for _, m := range g.contexts() {
+	for _, c := range g.contexts() {
+		m := c.Mark
 		if m.Variant == "" && slices.ContainsFunc(m.Claims, func(c mark.Claim) bool { return c.Key == key }) {
 			ids = append(ids, m.Identity())
 		}

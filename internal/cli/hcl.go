@@ -43,7 +43,7 @@ the cluster's), and "context" (the kubeconfig; the default for the rest).`,
 			"Two stacks: the one that uses the cluster, its values, and the one that owns it",
 			"hcl prod --style variables", "", "hcl prod --tfvars > cluster.auto.tfvars", "", "hcl prod --outputs",
 		),
-		ValidArgsFunction: a.completeContexts(a.lasting, false),
+		ValidArgsFunction: a.completeContexts(a.userStore, false),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := f.complete(args); err != nil {
 				return usageError{err}
@@ -93,15 +93,16 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	if f.all {
 		words = []string{"*"}
 	}
-	config, names, many, err := a.contextsOrCurrent(words)
+	set, chosen, err := a.contextsOrCurrent(ctx, words)
 	if err != nil {
 		return err
 	}
+	config, names, many := set.Config, chosen.names, chosen.many
 	if f.Alias != "" && len(names) > 1 {
 		return usage("--alias names one context's blocks, and there are %d contexts", len(names))
 	}
 
-	finder := target.NewFinder(ctx, config, a.lasting().Paths, f.dir, home())
+	finder := target.NewFinder(ctx, config, a.userStore().Paths, f.dir, home())
 	var targets []snippet.Target
 	var refusals []error
 	for _, name := range names {

@@ -1,15 +1,10 @@
 package cli
 
 import (
-	"maps"
-	"net/url"
-	"slices"
-
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
-	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -35,46 +30,61 @@ func (a *app) list(format string) error {
 		}
 		return a.printLines(outline.Names()...)
 	}
-	config, err := store.Load()
+	set, err := contexts.Load(store)
 	if err != nil {
 		return err
 	}
-	contexts := describeAll(config)
 	switch {
 	case format == formatJSON:
-		return printJSON(a.Out, struct {
-			CurrentContext string        `json:"currentContext"`
-			Contexts       []contextJSON `json:"contexts"`
-		}{config.CurrentContext, contexts})
-	case len(contexts) == 0:
+		return printJSON(a.Out, newListJSON(set))
+	case len(set.All()) == 0:
 		a.statusf("no contexts in %s; add some with: kubectl tfctx sync", newPlaces().shortAll(store.Paths))
 		return nil
 	default:
-		return a.printTable(contextRows(contexts, format == "wide"))
+		return a.printTable(contextRows(set.All(), set.Config.CurrentContext, format == "wide"))
 	}
 }
 
 // contextRows returns a heading, and a row for each context.
-func contextRows(contexts []contextJSON, wide bool) []row {
+func contextRows(listed []*contexts.Context, current string, wide bool) []row {
 	p := newPlaces()
-	rows := []row{{cells: []string{"  NAME", "CLOUD", "REGION", "NAMESPACE", "SOURCE", "ACCOUNT", "SERVER", "ADDRESS", "CONSOLE"}}}
-	for _, c := range contexts {
-		r := row{cells: []string{"  " + c.Name, string(c.Platform), c.Region, c.Namespace, c.source(p), c.Account, c.Server, c.best.Address, c.Console}}
-		if c.Current {
-			r.colour, r.cells[0] = green, "* "+c.Name
+	rows := []row{{cells: []string{"  NAME", "CLOUD", "REGION", "NAMESPACE", "SOURCE"}}}
+	if wide {
+		rows[0].cells = append(rows[0].cells, "ACCOUNT", "SERVER", "ADDRESS", "CONSOLE")
+	}
+	for _, c := range listed {
+		r := row{cells: []string{"  " + c.Name, string(c.Identity.Platform), c.Identity.Region, c.Entry.Namespace, sourcesOf(c, p)}}
+		if wide {
+			r.cells = append(r.cells, c.Identity.Account, c.PrintableServer(), c.Mark.Terraform().Address, c.Console())
+		}
+		if c.Name == current {
+			r.colour = green
+			r.cells[0] = "* " + c.Name
 		}
 		rows = append(rows, r)
-	}
-	if !wide {
-		const narrow = 5
-		for i := range rows {
-			rows[i].cells = rows[i].cells[:narrow]
-		}
 	}
 	return rows
 }
 
-// contextJSON is a context as scripts read it. Keys are only ever added.
+// sourcesOf names a context's best source, and counts the others.
+func sourcesOf(c *contexts.Context, p places) string {
+	text := p.source(c.Mark.Terraform())
+	if others := len(c.Mark.Claims) - 1; others > 0 {
+		text += " and " + count(others, "other")
+	}
+	if c.IsStale() {
+		text += " (stale)"
+	}
+	return text
+}
+
+// These types are the JSON that scripts read. Keys are only ever added.
+
+type listJSON struct {
+	CurrentContext string        `json:"currentContext"`
+	Contexts       []contextJSON `json:"contexts"`
+}
+
 type contextJSON struct {
 	Name       string `json:"name"`
 	Current    bool   `json:"current"`
@@ -87,50 +97,28 @@ type contextJSON struct {
 	Variant string       `json:"variant,omitempty"`
 	Console string       `json:"console,omitempty"`
 	Sources []mark.Claim `json:"sources,omitempty"`
-
-	best mark.Claim
 }
 
-func describeAll(config *api.Config) []contextJSON {
-	contexts := []contextJSON{}
-	for _, name := range slices.Sorted(maps.Keys(config.Contexts)) {
-		contexts = append(contexts, describe(config, name))
+func newListJSON(set *contexts.Set) listJSON {
+	out := listJSON{CurrentContext: set.Config.CurrentContext, Contexts: []contextJSON{}}
+	for _, c := range set.All() {
+		out.Contexts = append(out.Contexts, newContextJSON(c, out.CurrentContext))
 	}
-	return contexts
+	return out
 }
 
-func describe(config *api.Config, name string) contextJSON {
-	entry := config.Contexts[name]
-	c := contextJSON{Name: name, Current: name == config.CurrentContext, Namespace: entry.Namespace, Kubeconfig: entry.LocationOfOrigin}
-	if server := config.Clusters[entry.Cluster]; server != nil {
-		c.Server = withoutPassword(server.Server)
+func newContextJSON(c *contexts.Context, current string) contextJSON {
+	return contextJSON{
+		Name:         c.Name,
+		Current:      c.Name == current,
+		Namespace:    c.Entry.Namespace,
+		Server:       c.PrintableServer(),
+		Kubeconfig:   c.Entry.LocationOfOrigin,
+		Managed:      c.IsOurs(),
+		Stale:        c.IsStale(),
+		identityJSON: newIdentityJSON(c.ID(), c.Identity),
+		Variant:      c.Mark.Variant,
+		Console:      c.Console(),
+		Sources:      c.Mark.Claims,
 	}
-	if m, status := mark.Read(entry.Extensions); status == mark.Ours {
-		c.Managed, c.Variant, c.Stale, c.Sources, c.best = true, m.Variant, m.Stale(), m.Claims, m.Terraform()
-		c.identityJSON, c.Console = newIdentityJSON(m.ID, m.Identity()), platform.Console(m.Identity(), c.Server)
-	} else {
-		known := platform.Identify(config, name)
-		c.identityJSON, c.Console = newIdentityJSON(known.ID(), known.Identity), platform.Console(known.Identity, c.Server)
-	}
-	return c
-}
-
-func withoutPassword(address string) string {
-	u, err := url.Parse(address)
-	if err != nil || u.User == nil {
-		return address
-	}
-	u.User = nil
-	return u.String()
-}
-
-func (c contextJSON) source(p places) string {
-	text := p.source(c.best)
-	if len(c.Sources) > 1 {
-		text += " and " + count(len(c.Sources)-1, "other")
-	}
-	if c.Stale {
-		text += " (stale)"
-	}
-	return text
 }

@@ -76,7 +76,7 @@ func (a *app) newOpener(f rootFlags, roots []string) (*opener, error) {
 		}
 		f.Trusted = append(f.Trusted, user.TrustServers...)
 	}
-	config, err := a.lasting().Load()
+	config, err := a.userStore().Load()
 	if err != nil {
 		return nil, err
 	}

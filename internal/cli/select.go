@@ -1,63 +1,88 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
-	"k8s.io/client-go/tools/clientcmd/api"
-
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/glob"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
-// selectContexts expands names, paths and globs. many says that they could
-// have meant several contexts, so that the form of the output does not depend
-// on how many there happen to be.
-func selectContexts(store kubeconfig.Store, words []string) (names []string, many bool, err error) {
+// selection is the contexts that some words stand for.
+type selection struct {
+	names []string
+	// many is set if the words could have meant several contexts. The form of the
+	// output goes by that, and not by how many there happen to be.
+	many bool
+}
+
+// selectContexts expands names, paths and globs.
+func selectContexts(ctx context.Context, store kubeconfig.Store, words []string) (selection, error) {
 	outline, err := store.Outline()
 	if err != nil {
-		return nil, false, err
+		return selection{}, err
 	}
-	many = len(words) > 1
+	chosen := selection{many: len(words) > 1}
 	for _, word := range words {
-		var found []string
-		if outline.Has(word) || !glob.IsPattern(word) {
-			if found, err = meanings(store, outline, word, false); err == nil && len(found) > 1 {
-				err = ambiguous(word, found)
+		if glob.IsPattern(word) && !outline.Has(word) {
+			matches := slices.DeleteFunc(outline.Names(), func(name string) bool { return !glob.Match(word, name) })
+			if len(matches) == 0 {
+				return selection{}, problem.New("no context matches %q", word).Run("kubectl tfctx list")
 			}
-		} else {
-			many, found = true, slices.DeleteFunc(outline.Names(), func(name string) bool { return !glob.Match(word, name) })
-			if len(found) == 0 {
-				err = problem.New("no context matches %q", word).Run("kubectl tfctx list")
-			}
+			chosen.many = true
+			chosen.names = append(chosen.names, matches...)
+			continue
 		}
+		names, err := meanings(ctx, store, outline, word, false)
 		if err != nil {
-			return nil, false, err
+			return selection{}, err
 		}
-		names = append(names, found...)
+		if len(names) > 1 {
+			return selection{}, ambiguous(word, names)
+		}
+		chosen.names = append(chosen.names, names[0])
 	}
-	slices.Sort(names)
-	return slices.Compact(names), many, nil
+	slices.Sort(chosen.names)
+	chosen.names = slices.Compact(chosen.names)
+	return chosen, nil
 }
 
 func ambiguous(word string, names []string) error {
 	return problem.New("%q stands for %d contexts: %s", word, len(names), problem.All(names)).Try("name one of them")
 }
 
-// contextsOrCurrent is selectContexts in the lasting kubeconfig, which it also
+// contextsOrCurrent selects contexts in the user's own kubeconfig, which it also
 // returns. No word means the context that kubectl would use.
-func (a *app) contextsOrCurrent(words []string) (config *api.Config, names []string, many bool, err error) {
-	store := a.lasting()
-	if config, err = store.Load(); err != nil {
-		return nil, nil, false, err
+func (a *app) contextsOrCurrent(ctx context.Context, words []string) (*contexts.Set, selection, error) {
+	store := a.userStore()
+	set, err := contexts.Load(store)
+	if err != nil {
+		return nil, selection{}, err
 	}
+	chosen := selection{names: []string{a.currentIn(set)}}
 	if len(words) > 0 {
-		names, many, err = selectContexts(store, words)
-		return config, names, many, err
+		chosen, err = selectContexts(ctx, store, words)
+	} else {
+		err = checkCurrent(chosen.names[0], set.Named(chosen.names[0]) != nil)
 	}
-	name := config.CurrentContext
+	if err != nil {
+		return nil, selection{}, err
+	}
+	// The names come from a second reading, and another program may have written in between.
+	for _, name := range chosen.names {
+		if set.Named(name) == nil {
+			return nil, selection{}, problem.New("context %q was added while the kubeconfig was being read", name).Try("try again")
+		}
+	}
+	return set, chosen, nil
+}
+
+// currentIn returns the name of the context that kubectl would use.
+func (a *app) currentIn(set *contexts.Set) string {
 	if k, ok := a.pinned(); ok {
-		name = k.Context
+		return k.Context
 	}
-	return config, []string{name}, false, checkCurrent(name, config.Contexts[name] != nil)
+	return set.Config.CurrentContext
 }

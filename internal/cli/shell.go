@@ -21,14 +21,14 @@ func (a *app) shellCommand() *cobra.Command {
 the context's name, for your prompt.`,
 		Example:           examples("", "shell prod", "Terraform's kubernetes and helm providers follow too", "shell . --terraform"),
 		Args:              arguments(0, 1, "at most one context"),
-		ValidArgsFunction: firstOnly(a.completeContexts(a.lasting, false)),
+		ValidArgsFunction: firstOnly(a.completeContexts(a.userStore, false)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store := a.lasting()
+			store := a.userStore()
 			outline, err := store.Outline()
 			if err != nil {
 				return err
 			}
-			name, err := a.choose(store, outline, args)
+			name, err := a.choose(cmd.Context(), store, outline, args)
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func (l *launcher) addFlags(cmd *cobra.Command) {
 
 // launch makes l ready for the duration of use.
 func (a *app) launch(l *launcher, use func() error) (err error) {
-	store := a.lasting()
+	store := a.userStore()
 	if l.config, err = store.Load(); err != nil {
 		return err
 	}

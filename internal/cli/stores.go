@@ -27,9 +27,9 @@ func (a *app) pinned() (private.Kubeconfig, bool) {
 	return k, ok && a.kubeconfig == "" && os.Getenv("KUBECONFIG") == k.Path
 }
 
-// lasting is the user's own kubeconfig, even inside a shell whose private one
+// userStore is the user's own kubeconfig, even inside a shell whose private one
 // will vanish. It keeps backups.
-func (a *app) lasting() kubeconfig.Store {
+func (a *app) userStore() kubeconfig.Store {
 	s := a.store()
 	if k, ok := a.pinned(); ok {
 		s = a.storeOf(k.Origin)

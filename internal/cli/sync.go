@@ -149,7 +149,7 @@ func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err 
 		return err
 	}
 	f.TrustServers = append(f.TrustServers, f.Settings.TrustServers...)
-	store := a.lasting()
+	store := a.userStore()
 	g := newGatherer(&f, flags, store)
 	sources, err := a.gather(ctx, g)
 	if err != nil {

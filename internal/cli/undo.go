@@ -24,7 +24,7 @@ Run it again to go further back, up to ten changes.`,
 		Example: examples("Bring back what was pruned", "sync --prune", "", "undo"),
 		Args:    arguments(0, 0, "no argument"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			store := a.lasting()
+			store := a.userStore()
 			undone, err := store.Undo(cmd.Context())
 			if errors.Is(err, kubeconfig.ErrNoBackup) {
 				return problem.New("%w in %s", err, newPlaces().shortAll(store.Paths))

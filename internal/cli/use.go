@@ -36,11 +36,14 @@ func (a *app) use(ctx context.Context, args []string) error {
 	}
 	store := a.store()
 	var former, name string
-	err := store.Switch(ctx, func(o *kubeconfig.Outline) (_ string, err error) {
+	err := store.Switch(ctx, func(o *kubeconfig.Outline) (string, error) {
+		former = o.Current
 		// A choice stands when the file has to be read again; nobody is asked twice.
-		if former = o.Current; name == "" {
-			name, err = a.choose(store, o, args)
+		if name != "" {
+			return name, nil
 		}
+		var err error
+		name, err = a.choose(ctx, store, o, args)
 		return name, err
 	})
 	switch {

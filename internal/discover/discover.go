@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -39,7 +40,7 @@ type Job struct {
 
 	Clouds Clouds
 	// Contexts returns those that there are.
-	Contexts func() []mark.Marked
+	Contexts func() []*contexts.Context
 	// List has a place for each listing: a platform, and perhaps an account and
 	// a region. Confirm has single clusters, and Refresh adds those of the paths.
 	List, Confirm []cluster.Identity

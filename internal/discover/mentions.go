@@ -62,12 +62,12 @@ func (m mention) among(sightings []cluster.Sighting) (found cluster.Sighting, ok
 // context which the source claims and which has its server.
 func (j Job) mention(origin cluster.Origin, m mention) (_ mention, context string) {
 	for _, c := range j.Contexts() {
-		claimed := slices.ContainsFunc(c.Claims, func(claim mark.Claim) bool { return claim.Key == origin.Source.Key && claim.Address == origin.Address })
-		if m.ID() == "" && claimed && c.Identity().ID() != "" && m.hasServer(c.Server) && (m.Name == "" || m.Name == c.Name) {
-			m.Identity = c.Identity()
+		claimed := slices.ContainsFunc(c.Mark.Claims, func(claim mark.Claim) bool { return claim.Key == origin.Source.Key && claim.Address == origin.Address })
+		if m.ID() == "" && claimed && c.Identity.ID() != "" && m.hasServer(c.Server()) && (m.Name == "" || m.Name == c.Mark.Name) {
+			m.Identity = c.Identity
 		}
-		if m.ID() == c.ID {
-			return m, c.Context
+		if m.ID() == c.ID() {
+			return m, c.Name
 		}
 	}
 	return m, ""

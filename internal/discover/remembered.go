@@ -6,19 +6,21 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // Remembered returns the jobs that read the marks' sources again, each as it was
 // read before, apart from those that have just been. clouds gives the clients for an AWS profile.
-func Remembered(marks []mark.Marked, done []Source, trusted []string, clouds func(profile string) Clouds) []Job {
+func Remembered(marks []*contexts.Context, done []Source, trusted []string, clouds func(profile string) Clouds) []Job {
 	covered := map[string]bool{}
 	for _, s := range done {
 		covered[s.Source.Key] = !s.IsCloud || s.IsListed
 	}
 	jobs := map[string]*Job{}
-	for _, m := range marks {
+	for _, c := range marks {
+		m := c.Mark
 		for _, claim := range append(slices.Clone(m.Claims), m.Gone) {
 			if claim.Key == "" || IsPipe(claim.Key) || covered[claim.Key] {
 				continue
@@ -31,7 +33,7 @@ func Remembered(marks []mark.Marked, done []Source, trusted []string, clouds fun
 			if jobs[name] == nil {
 				jobs[name] = &Job{Remembered: claim.Key}
 			}
-			jobs[name].recall(m.Mark, claim, trusted, clouds)
+			jobs[name].recall(m, claim, trusted, clouds)
 		}
 	}
 	var all []Job

@@ -2,17 +2,13 @@ package mark
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -122,22 +118,4 @@ func (r *Rank) UnmarshalText(text []byte) error {
 		}
 	}
 	return errors.New("unknown rank")
-}
-
-// Marked is a context of ours.
-type Marked struct {
-	Mark
-
-	Context, Server string
-}
-
-// All returns a kubeconfig's marked contexts, in the order of their names.
-func All(config *api.Config) (all []Marked) {
-	for _, name := range slices.Sorted(maps.Keys(config.Contexts)) {
-		entry := config.Contexts[name]
-		if m, status := Read(entry.Extensions); status == Ours {
-			all = append(all, Marked{m, name, cmp.Or(config.Clusters[entry.Cluster], &api.Cluster{}).Server})
-		}
-	}
-	return all
 }
