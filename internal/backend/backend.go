@@ -20,9 +20,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// DefaultWorkspace is the workspace of a directory that has selected none.
-const DefaultWorkspace = "default"
-
 // ErrNoState is wrapped by the error about a workspace that is missing or was never applied.
 var ErrNoState = errors.New("no state")
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // bucket keeps the default workspace's state in one object, and that of any
@@ -24,7 +25,7 @@ type bucket struct {
 }
 
 func (b bucket) name(workspace string) string {
-	if workspace == DefaultWorkspace || workspace == "" {
+	if workspace == tfconfig.DefaultWorkspace || workspace == "" {
 		return b.object
 	}
 	return b.prefix + workspace + b.suffix
@@ -58,7 +59,7 @@ func (b bucket) workspaces(ctx context.Context) ([]string, error) {
 	}
 	// If it cannot be told whether the default one is there, reading it will say why.
 	if objects, err := b.List(ctx, b.object); err != nil || slices.Contains(objects, b.object) {
-		names = append(names, DefaultWorkspace)
+		names = append(names, tfconfig.DefaultWorkspace)
 	}
 	return names, nil
 }

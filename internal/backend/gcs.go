@@ -7,6 +7,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 func (l *Logins) newGCS(s settings, t *trust) (store, error) {
@@ -40,7 +41,7 @@ func (l *Logins) newGCS(s settings, t *trust) (store, error) {
 
 	const suffix = ".tfstate"
 	prefix := strings.TrimLeft(strings.TrimSuffix(s.text("prefix"), "/")+"/", "/")
-	return bucket{b, cmp.Or(s.text(objectKey), prefix+DefaultWorkspace+suffix), prefix, suffix, "gs://" + b.Name, endpoint}, nil
+	return bucket{b, cmp.Or(s.text(objectKey), prefix+tfconfig.DefaultWorkspace+suffix), prefix, suffix, "gs://" + b.Name, endpoint}, nil
 }
 
 // objectKey is how a gs URL names its object. No backend block can have it.

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // hcp is HCP Terraform or Terraform Enterprise. A directory has one workspace
@@ -65,7 +66,7 @@ func (l *Logins) newHCP(s settings, t *trust) (store, error) {
 
 // remote returns a workspace's name at the host.
 func (h hcp) remote(workspace string) string {
-	if h.name != "" && (workspace == DefaultWorkspace || workspace == "") {
+	if h.name != "" && (workspace == tfconfig.DefaultWorkspace || workspace == "") {
 		return h.name
 	}
 	return h.prefix + workspace
@@ -130,7 +131,7 @@ func (h hcpHost) outputs(ctx context.Context, path string) (io.ReadCloser, error
 
 func (h hcp) workspaces(ctx context.Context) ([]string, error) {
 	if h.name != "" {
-		return []string{DefaultWorkspace}, nil
+		return []string{tfconfig.DefaultWorkspace}, nil
 	}
 	host, err := h.connect(ctx)
 	if err != nil {

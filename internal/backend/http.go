@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // web is the http backend, which has one workspace.
@@ -78,20 +79,22 @@ func (w web) key(workspace string) string {
 	if query := w.address.RawQuery; query != "" {
 		key += fmt.Sprintf("#%.6x", sha256.Sum256([]byte(query)))
 	}
-	if workspace != DefaultWorkspace && workspace != "" {
+	if workspace != tfconfig.DefaultWorkspace && workspace != "" {
 		key += "#" + workspace
 	}
 	return key
 }
 
 func (w web) open(ctx context.Context, workspace string) (io.ReadCloser, error) {
-	if workspace != DefaultWorkspace && workspace != "" {
+	if workspace != tfconfig.DefaultWorkspace && workspace != "" {
 		return nil, fs.ErrNotExist
 	}
 	return fetch(ctx, w.client, w.address.String(), "set TF_HTTP_USERNAME and TF_HTTP_PASSWORD; for GitLab, the password is a token that has not expired")
 }
 
-func (web) workspaces(context.Context) ([]string, error) { return []string{DefaultWorkspace}, nil }
+func (web) workspaces(context.Context) ([]string, error) {
+	return []string{tfconfig.DefaultWorkspace}, nil
+}
 
 // refusal is an HTTP status that is no success.
 type refusal int

@@ -28,7 +28,7 @@ func newLocal(w workdir, s settings) (local, error) {
 }
 
 func (l local) path(workspace string) string {
-	if workspace == DefaultWorkspace {
+	if workspace == tfconfig.DefaultWorkspace {
 		return l.file
 	}
 	return filepath.Join(l.folder, workspace, stateFile)
@@ -45,7 +45,7 @@ func (l local) open(_ context.Context, workspace string) (io.ReadCloser, error) 
 }
 
 func (l local) workspaces(context.Context) ([]string, error) {
-	names := []string{DefaultWorkspace}
+	names := []string{tfconfig.DefaultWorkspace}
 	entries, _ := os.ReadDir(l.folder) // absent until there is a workspace
 	for _, e := range entries {
 		names = append(names, e.Name())

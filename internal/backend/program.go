@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // OpenByProgram returns a directory's backend as terraform, tofu or terragrunt
@@ -52,7 +53,7 @@ func (p program) key(workspace string) string { return p.direct(workspace) }
 
 // open looks before it pulls: pulling a workspace that is missing would create it.
 func (p program) open(ctx context.Context, workspace string) (io.ReadCloser, error) {
-	if workspace != DefaultWorkspace {
+	if workspace != tfconfig.DefaultWorkspace {
 		if names, err := p.workspaces(ctx); err != nil {
 			return nil, err
 		} else if !slices.Contains(names, workspace) {
@@ -60,7 +61,7 @@ func (p program) open(ctx context.Context, workspace string) (io.ReadCloser, err
 		}
 	}
 	// A cloud block with a name has no default workspace, and refuses to be told of one.
-	if workspace == DefaultWorkspace && p.selected() == DefaultWorkspace {
+	if workspace == tfconfig.DefaultWorkspace && p.selected() == tfconfig.DefaultWorkspace {
 		workspace = ""
 	}
 	state, err := p.run(ctx, workspace, "state", "pull")
@@ -70,7 +71,7 @@ func (p program) open(ctx context.Context, workspace string) (io.ReadCloser, err
 func (p program) workspaces(ctx context.Context) ([]string, error) {
 	out, err := p.run(ctx, "", "workspace", "list")
 	if err != nil && strings.Contains(err.Error(), "workspaces not supported") {
-		return []string{DefaultWorkspace}, nil
+		return []string{tfconfig.DefaultWorkspace}, nil
 	}
 	var names []string
 	for line := range strings.Lines(string(out)) {

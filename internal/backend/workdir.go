@@ -74,7 +74,7 @@ func Workspace(dir string) string {
 
 func (w workdir) selected() string {
 	selected, _ := files.ReadText(w.data("environment")) // absent until one is selected
-	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), DefaultWorkspace)
+	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), tfconfig.DefaultWorkspace)
 }
 
 func (w workdir) workspace(r Request) (string, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -63,7 +64,7 @@ func contextsAt(_ context.Context, store kubeconfig.Store, path string) ([]strin
 	var names []string
 	for _, c := range set.ClaimedBy(key) {
 		selected := func(claim mark.Claim) bool {
-			return claim.Key == key || claim.From(key) && cmp.Or(claim.Workspace, backend.DefaultWorkspace) == workspace
+			return claim.Key == key || claim.From(key) && cmp.Or(claim.Workspace, tfconfig.DefaultWorkspace) == workspace
 		}
 		if slices.ContainsFunc(c.Mark.Claims, selected) && c.IsPrimary() {
 			names = append(names, c.Name)

@@ -4,10 +4,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // places shortens paths for people.
@@ -52,11 +52,11 @@ func (p places) shortAll(paths []string) string {
 // source names a source as the user would.
 func (p places) source(c mark.Claim) string {
 	switch {
-	case discover.IsPipe(c.Key):
-		return discover.Anonymous
+	case source.IsPipe(c.Key):
+		return source.Stdin
 	case c.Workspace == "":
 		return p.short(c.Key)
-	case c.Workspace == backend.DefaultWorkspace:
+	case c.Workspace == tfconfig.DefaultWorkspace:
 		return p.short(c.Dir)
 	default:
 		return p.short(c.Dir) + " (workspace " + c.Workspace + ")"

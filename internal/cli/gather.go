@@ -19,6 +19,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -67,7 +68,7 @@ func (g *gatherer) contexts() []*contexts.Context {
 	return marks
 }
 
-func (a *app) gather(ctx context.Context, g *gatherer) ([]discover.Source, error) {
+func (a *app) gather(ctx context.Context, g *gatherer) ([]source.Source, error) {
 	reader := &discover.Reader{Stdin: a.In, Pool: g.pool, Timeout: g.timeout, CLI: g.cli}
 	if !g.all {
 		defer a.showProgress(g.pool)()
@@ -82,12 +83,12 @@ func (a *app) gather(ctx context.Context, g *gatherer) ([]discover.Source, error
 		a.statusf("%s came through a pipe, and cannot be read again", count(piped, "context"))
 	}
 	var jobs []discover.Job
-	for i, source := range g.Settings.Sources {
-		if err := checkSource(&source); err != nil {
+	for i, standing := range g.Settings.Sources {
+		if err := checkSource(&standing); err != nil {
 			return nil, fmt.Errorf("%s: source %d: %w", settings.UserFile(home()), i+1, err)
 		}
-		source.Refresh = source.Refresh || g.source.Refresh
-		jobs = append(jobs, g.job(source))
+		standing.Refresh = standing.Refresh || g.source.Refresh
+		jobs = append(jobs, g.job(standing))
 	}
 	defer a.showProgress(g.pool)()
 	// The settings say how a source is to be read now, and so come first.
@@ -105,7 +106,7 @@ func (a *app) gather(ctx context.Context, g *gatherer) ([]discover.Source, error
 func (g *gatherer) recall(marks []*contexts.Context) (piped int) {
 	for _, c := range marks {
 		m := c.Mark
-		if !slices.ContainsFunc(m.Claims, func(c mark.Claim) bool { return !discover.IsPipe(c.Key) }) && len(m.Claims) > 0 {
+		if !slices.ContainsFunc(m.Claims, func(c mark.Claim) bool { return !source.IsPipe(c.Key) }) && len(m.Claims) > 0 {
 			piped++
 		}
 		for _, claim := range m.Claims {
@@ -117,7 +118,7 @@ func (g *gatherer) recall(marks []*contexts.Context) (piped int) {
 	return piped
 }
 
-func (g *gatherer) remembered(marks []*contexts.Context, done []discover.Source) []discover.Job {
+func (g *gatherer) remembered(marks []*contexts.Context, done []source.Source) []discover.Job {
 	shared, byProfile := g.clouds(g.source), map[string]cloud.Client{}
 	jobs := discover.Remembered(marks, done, g.TrustServers, func(profile string) discover.Clouds {
 		if byProfile[profile] == nil {

@@ -9,16 +9,16 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // report is the outcome of a sync or a forget.
 type report struct {
-	sources  []discover.Source
+	sources  []source.Source
 	changes  []plan.Change
 	warnings []error
 	dryRun   bool
@@ -33,7 +33,7 @@ type report struct {
 }
 
 func (r *report) needsAttention() bool {
-	return slices.ContainsFunc(r.sources, func(s discover.Source) bool { return s.Err != nil }) ||
+	return slices.ContainsFunc(r.sources, func(s source.Source) bool { return s.Err != nil }) ||
 		slices.ContainsFunc(r.changes, func(c plan.Change) bool { return c.Err != nil })
 }
 

@@ -74,7 +74,7 @@ func (r *report) json() reportJSON {
 	statuses := map[cluster.Status]string{cluster.Failed: "failed", cluster.Partial: "partial", cluster.Complete: "complete"}
 	for _, s := range r.sources {
 		status := statuses[s.Status]
-		if s.Unapplied {
+		if s.IsUnapplied {
 			status = "unapplied"
 		}
 		out.Sources = append(out.Sources, sourceJSON{s.Name, s.Source.Key, status, s.Planned, newProblemJSON(s.Err)})

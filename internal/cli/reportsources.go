@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 )
 
 // printSources says what went wrong with sources, and why some gave nothing.
-func (a *app) printSources(sources []discover.Source, p places) {
+func (a *app) printSources(sources []source.Source, p places) {
 	// What many fail of, such as an expired login, is said once.
-	reason := func(s discover.Source) string { return fmt.Sprint(s.Cause, problem.Remedy(s.Cause)) }
+	reason := func(s source.Source) string { return fmt.Sprint(s.Cause, problem.Remedy(s.Cause)) }
 	alike := map[string][]string{}
 	for _, s := range sources {
 		if s.Err != nil && !slices.Contains(alike[reason(s)], p.short(s.Name)) {
@@ -24,14 +24,14 @@ func (a *app) printSources(sources []discover.Source, p places) {
 		names := alike[reason(s)]
 		delete(alike, reason(s))
 		switch {
-		case s.Unapplied:
+		case s.IsUnapplied:
 			unapplied++
 		case s.Err != nil && len(names) == 1:
 			a.complain("error", s.Err)
 		case s.Err != nil && len(names) > 1:
 			a.complain("error", fmt.Errorf("%s: %w", problem.All(names), s.Cause))
 		case s.Err != nil, s.IsCloud:
-		case s.IsFound || s.IsRemembered:
+		case s.IsDiscovered || s.IsRemembered:
 			if read++; len(s.Sightings)+len(s.Skipped) == 0 {
 				empty++
 			}
@@ -53,7 +53,7 @@ func (a *app) printSources(sources []discover.Source, p places) {
 }
 
 // sourceNote says why a sound source gives less than the user may expect.
-func sourceNote(s discover.Source) string {
+func sourceNote(s source.Source) string {
 	switch n := len(s.Planned); {
 	case n == 1:
 		return "1 cluster is planned and not yet applied; sync again after the apply"

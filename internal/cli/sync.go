@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -115,7 +115,7 @@ func (f *syncFlags) complete(flags *pflag.FlagSet) (err error) {
 		}
 	}
 	f.Name, f.Filter = f.source.Name, f.source.Filter
-	f.Missing = func(key string) bool {
+	f.IsMissingFile = func(key string) bool {
 		_, err := os.Stat(key)
 		return filepath.IsAbs(key) && errors.Is(err, fs.ErrNotExist)
 	}
@@ -155,9 +155,12 @@ func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err 
 	if err != nil {
 		return err
 	}
-	f.Login = g.login
+	f.ChooseLogin = func(q plan.LoginQuestion) platform.Options {
+		g.login(&q.Options, q.Sighting, q.IsNew, q.Creator)
+		return q.Options
+	}
 	r := report{sources: sources, dryRun: f.dryRun}
-	if !slices.ContainsFunc(sources, func(s discover.Source) bool { return s.Status != cluster.Failed || s.Unapplied }) {
+	if !slices.ContainsFunc(sources, func(s source.Source) bool { return s.Status != cluster.Failed || s.IsUnapplied }) {
 		r.kubeconfig = []string{store.Target()}
 		return errors.Join(a.printReport(r, f.output), exit(exitError))
 	}
@@ -199,7 +202,7 @@ func (a *app) sync(ctx context.Context, f syncFlags, flags *pflag.FlagSet) (err 
 func useOnly(config *api.Config, changes []plan.Change) error {
 	var names []string
 	for _, c := range changes {
-		if c.InLine() && c.Variant == "" {
+		if c.IsSynced() && c.Variant == "" {
 			names = append(names, c.Context)
 		}
 	}

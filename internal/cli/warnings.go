@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
@@ -68,12 +68,12 @@ func warnings(r report) []error {
 	if addresses := r.synced(func(c plan.Change) bool { return c.Unverified }); len(addresses) > 0 {
 		found = append(found, addressWarning(addresses))
 	}
-	if twins := r.synced(func(c plan.Change) bool { return c.Twin != "" }); len(twins) > 0 {
+	if twins := r.synced(func(c plan.Change) bool { return c.UnmanagedDuplicate != "" }); len(twins) > 0 {
 		found = append(found, twinWarning(twins, r.dryRun))
 	}
-	if misnamed := r.synced(func(c plan.Change) bool { return c.Wanted != "" }); len(misnamed) > 0 {
+	if misnamed := r.synced(func(c plan.Change) bool { return c.WantedName != "" }); len(misnamed) > 0 {
 		found = append(found, problem.New("--name is for new contexts, and has not renamed %s", problem.All(contextsOf(misnamed))).
-			Run("kubectl config rename-context %s %s", plain.Shell(misnamed[0].Context), plain.Shell(misnamed[0].Wanted)))
+			Run("kubectl config rename-context %s %s", plain.Shell(misnamed[0].Context), plain.Shell(misnamed[0].WantedName)))
 	}
 	return found
 }
@@ -82,14 +82,14 @@ func warnings(r report) []error {
 // with a source: all of them, or those that pass a test.
 func (r report) synced(test func(plan.Change) bool) (changes []plan.Change) {
 	for _, c := range r.changes {
-		if c.InLine() && (test == nil || test(c)) {
+		if c.IsSynced() && (test == nil || test(c)) {
 			changes = append(changes, c)
 		}
 	}
 	return changes
 }
 
-func sourceWarnings(sources []discover.Source) (found []error) {
+func sourceWarnings(sources []source.Source) (found []error) {
 	for _, s := range sources {
 		if s.Warning != nil && s.Err == nil {
 			found = append(found, fmt.Errorf("%s: %w", s.Name, s.Warning))
@@ -108,7 +108,7 @@ func addressWarning(changes []plan.Change) error {
 func twinWarning(changes []plan.Change, dryRun bool) error {
 	var twins []string
 	for _, c := range changes {
-		twins = append(twins, c.Twin)
+		twins = append(twins, c.UnmanagedDuplicate)
 	}
 	remedy := "to keep the old name in place of the new, sync with --adopt"
 	if slices.ContainsFunc(changes, func(c plan.Change) bool { return c.Action != plan.Added }) {

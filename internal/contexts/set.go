@@ -130,7 +130,7 @@ func indexBy[Key ~string](all []*Context, keysOf func(*Context) []Key) func() ma
 	})
 }
 
-func idKeys(c *Context) []string { return []string{c.ID(), c.Identity.ID()} }
+func idKeys(c *Context) []string { return []string{c.Mark.ID, c.Identity.ID()} }
 
 func clusterNameKeys(c *Context) []string { return []string{c.Identity.Name} }
 

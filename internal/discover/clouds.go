@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
@@ -15,7 +16,7 @@ import (
 type Clouds map[cluster.Platform]cloud.Client
 
 // ask adds what the clouds say to a job's Terraform sources.
-func (j Job) ask(ctx context.Context, sources []Source) []Source {
+func (j Job) ask(ctx context.Context, sources []source.Source) []source.Source {
 	listed := slices.Concat(cloud.Each(j.List, func(place cluster.Identity) []cluster.Scan { return j.Clouds[place.Platform].List(ctx, place) })...)
 	var wanted []mention
 	for _, id := range j.Confirm {
@@ -26,7 +27,7 @@ func (j Job) ask(ctx context.Context, sources []Source) []Source {
 			wanted = append(wanted, j.mentions(s)...)
 		}
 	}
-	var answers []Source
+	var answers []source.Source
 	var sightings []cluster.Sighting
 	for i, scan := range slices.Concat(listed, j.Clouds.confirm(ctx, wanted, listed)) {
 		s := j.source(scan.Source.Key)
@@ -35,7 +36,7 @@ func (j Job) ask(ctx context.Context, sources []Source) []Source {
 		}
 		answers, sightings = append(answers, s), append(sightings, s.Sightings...)
 	}
-	slices.SortStableFunc(answers, func(a, b Source) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(answers, func(a, b source.Source) int { return cmp.Compare(a.Name, b.Name) })
 	for i := range sources {
 		j.correct(&sources[i], sightings)
 	}
@@ -99,7 +100,7 @@ func narrow(scans []cluster.Scan, wanted []mention) []cluster.Scan {
 }
 
 // absorb adds another answer from the same place. A login that failed for many is so one error.
-func (s *Source) absorb(other Source) {
+func absorb(s *source.Source, other source.Source) {
 	switch {
 	case other.IsListed && !s.IsListed:
 		s.Recipes, s.IsListed, s.IsRemembered = other.Recipes, true, other.IsRemembered

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -28,7 +29,7 @@ func Code(dir, workspace string) (string, tfeval.Options, error) {
 
 // State reads all of a directory's. Unless remote is set, one that is not in a file counts as none.
 func (r *Reader) State(ctx context.Context, dir string, request backend.Request, remote bool) (*tfstate.State, error) {
-	s := Source{Name: dir}
+	s := source.Source{Name: dir}
 	b, err := r.logins.Open(dir, request)
 	if !remote && (err != nil || b.Type != backend.Local) {
 		return nil, backend.ErrNoState
@@ -43,7 +44,7 @@ func (r *Reader) State(ctx context.Context, dir string, request backend.Request,
 	if !remote && errors.Is(err, tfstate.ErrEncrypted) {
 		return nil, backend.ErrNoState
 	} else if err != nil {
-		s.fail(err)
+		fail(&s, err)
 	}
 	return state, s.Err
 }
@@ -51,7 +52,7 @@ func (r *Reader) State(ctx context.Context, dir string, request backend.Request,
 // findMakers notes the profile and role of the aws provider behind each EKS
 // cluster. The apply may have had variables that are not here, so an answer
 // is dropped if the name or the account does not fit the cluster.
-func (s *Source) findMakers() {
+func findMakers(s *source.Source) {
 	isEKS := func(seen cluster.Sighting) bool { return seen.Platform == cluster.EKS && seen.Rank > cluster.Output }
 	if s.Dir == "" || !slices.ContainsFunc(s.Sightings, isEKS) {
 		return
@@ -65,7 +66,7 @@ func (s *Source) findMakers() {
 	for _, r := range tfeval.Open(code, options).Clusters() {
 		made[r.Address] = r
 	}
-	s.Makers = map[string]mark.Login{}
+	s.CreatorLogins = map[string]mark.Login{}
 	for _, seen := range s.Sightings {
 		r := made[seen.Address]
 		if !isEKS(seen) || r == nil || cmp.Or(r.Config.Get("name").Text(), seen.Name) != seen.Name {
@@ -75,7 +76,7 @@ func (s *Source) findMakers() {
 		o := platform.Options{AWSProfile: profile.Text(), AWSRoleARN: role.Text()}
 		fits := o.AWSRoleARN == "" || strings.Contains(o.AWSRoleARN, "::"+seen.Account+":")
 		if profile.IsKnown() && role.IsKnown() && !profile.Sensitive && !role.Sensitive && fits && o.Check() == nil {
-			s.Makers[seen.Address] = mark.Login{AWSProfile: o.AWSProfile, AWSRoleARN: o.AWSRoleARN}
+			s.CreatorLogins[seen.Address] = mark.Login{AWSProfile: o.AWSProfile, AWSRoleARN: o.AWSRoleARN}
 		}
 	}
 }

@@ -5,31 +5,15 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
-	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
-
-// Anonymous is the key of input from a pipe that has no lineage. It stands for
-// whatever was piped in, so it is never known to be the same source twice.
-const Anonymous = "stdin"
-
-// PipeKey is the key of a state that came through a pipe.
-func PipeKey(lineage string) string {
-	if lineage == "" {
-		return Anonymous
-	}
-	return Anonymous + ":" + lineage
-}
-
-// IsPipe reports whether a key is that of input from a pipe.
-func IsPipe(key string) bool { return key == Anonymous || strings.HasPrefix(key, Anonymous+":") }
 
 // Job is some things to read, and how.
 type Job struct {
@@ -52,36 +36,6 @@ type Job struct {
 	Remembered string
 }
 
-// Source is the scan of one state, or of one place in a cloud.
-type Source struct {
-	cluster.Scan
-
-	// Name is for messages.
-	Name string
-	// Cause is Err without the name.
-	Cause error
-	// Warning is something to know of a source that could be read.
-	Warning error
-	// Dir is the real path of the Terraform directory, if there is one.
-	// Workspace is set when the state was found through it.
-	Dir, Workspace string
-	Project        settings.Project
-	// Makers has, by address, the AWS login that made each EKS cluster, as far as the code tells.
-	Makers map[string]mark.Login
-
-	// Recipes and IsRemembered are as in the job.
-	Recipes      []mark.Recipe
-	IsRemembered bool
-	// IsCloud is set for a cloud's API, and IsListed if it was asked for all its clusters.
-	IsCloud, IsListed bool
-	// IsFound is set for one among many, which the user did not name. If that
-	// has no state it is Unapplied, and has no error.
-	IsFound, Unapplied bool
-
-	// successor is the key that its directory has now. Unless that is read too, it is warned of.
-	successor string
-}
-
 // Reader runs jobs. What two of them name, it reads once.
 type Reader struct {
 	Stdin io.Reader
@@ -98,10 +52,12 @@ type Reader struct {
 }
 
 // Run returns the jobs' sources after some earlier ones, and one for each key.
-func (r *Reader) Run(ctx context.Context, earlier []Source, jobs ...Job) ([]Source, error) {
+func (r *Reader) Run(ctx context.Context, earlier []source.Source, jobs ...Job) ([]source.Source, error) {
 	r.programs = r.Pool.Narrowed(4)
-	done := make(chan []Source, 1)
-	go func() { done <- slices.Concat(cloud.Each(jobs, func(j Job) []Source { return r.run(ctx, j) })...) }()
+	done := make(chan []source.Source, 1)
+	go func() {
+		done <- slices.Concat(cloud.Each(jobs, func(j Job) []source.Source { return r.run(ctx, j) })...)
+	}()
 	// A read from a pipe cannot be interrupted, only left behind.
 	select {
 	case <-ctx.Done():
@@ -111,14 +67,14 @@ func (r *Reader) Run(ctx context.Context, earlier []Source, jobs ...Job) ([]Sour
 	}
 }
 
-func (r *Reader) run(ctx context.Context, j Job) []Source {
+func (r *Reader) run(ctx context.Context, j Job) []source.Source {
 	var paths []string
 	for _, path := range j.Paths {
 		if !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}
-	sources := slices.Concat(cloud.Each(paths, func(path string) []Source { return r.read(ctx, j, path) })...)
+	sources := slices.Concat(cloud.Each(paths, func(path string) []source.Source { return r.read(ctx, j, path) })...)
 	if len(j.List)+len(j.Confirm) > 0 || j.Refresh {
 		ctx, cancel := cloud.Limit(ctx, r.Timeout)
 		defer cancel()
@@ -127,21 +83,21 @@ func (r *Reader) run(ctx context.Context, j Job) []Source {
 	return sources
 }
 
-func (j Job) source(name string) Source {
-	return Source{Name: name, Recipes: slices.Clone(j.Recipes), IsRemembered: j.Remembered != ""}
+func (j Job) source(name string) source.Source {
+	return source.Source{Name: name, Recipes: slices.Clone(j.Recipes), IsRemembered: j.Remembered != ""}
 }
 
 // merge makes one source of those that share a key.
-func merge(sources []Source) (merged []Source) {
+func merge(sources []source.Source) (merged []source.Source) {
 	at := map[string]int{}
 	for _, s := range sources {
 		key := s.Source.Key
 		i, repeated := at[key]
 		switch {
-		case !repeated || key == "" || IsPipe(key):
+		case !repeated || key == "" || source.IsPipe(key):
 			at[key], merged = len(merged), append(merged, s)
 		case s.IsCloud:
-			merged[i].absorb(s)
+			absorb(&merged[i], s)
 		case merged[i].Status == cluster.Failed && s.Status != cluster.Failed:
 			merged[i] = s
 		case merged[i].IsRemembered == s.IsRemembered:
@@ -149,7 +105,7 @@ func merge(sources []Source) (merged []Source) {
 		}
 	}
 	for i, s := range merged {
-		if _, read := at[s.successor]; read && s.successor != "" {
+		if _, read := at[s.MovedTo]; read && s.MovedTo != "" {
 			merged[i].Warning = nil
 		}
 	}

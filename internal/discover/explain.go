@@ -12,12 +12,13 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // fail records why s could not be read.
-func (s *Source) fail(err error) {
+func fail(s *source.Source, err error) {
 	name := s.Name
 	switch key := s.Source.Key; {
 	case s.Dir == "" || key == "" || errors.Is(err, backend.ErrNoState) || needsProgram(err):
@@ -26,12 +27,12 @@ func (s *Source) fail(err error) {
 	case problem.Remedy(err) == nil:
 		name = key
 	}
-	s.Status, s.Cause = cluster.Failed, s.explain(err)
+	s.Status, s.Cause = cluster.Failed, explain(s, err)
 	s.Err = fmt.Errorf("%s: %w", name, s.Cause)
 }
 
 // explain gives the reason that a source could not be read its remedy.
-func (s *Source) explain(err error) error {
+func explain(s *source.Source, err error) error {
 	if s.IsRemembered && errors.Is(err, backend.ErrNoState) {
 		return problem.New("%w", err).Try("if it is gone for good, run: kubectl tfctx forget " + plain.Shell(s.Source.Key))
 	}
@@ -46,7 +47,7 @@ func (s *Source) explain(err error) error {
 	case needsProgram(err) && s.IsRemembered:
 		return e.Run("kubectl tfctx sync --all --cli")
 	case needsProgram(err) && s.Dir != "":
-		return e.Run("kubectl tfctx sync --cli %s", s.arguments())
+		return e.Run("kubectl tfctx sync --cli %s", arguments(s))
 	case is(fs.ErrNotExist) && s.IsRemembered:
 		return e.Try("if it is gone for good, run: kubectl tfctx forget " + plain.Shell(s.Name))
 	case is(fs.ErrNotExist):
@@ -55,7 +56,7 @@ func (s *Source) explain(err error) error {
 		return problem.New("the reply is cut short").Try("try again")
 	case backend.IsURL(s.Source.Key) && !is(tfstate.ErrEncrypted):
 		return problem.New("%w", cloud.Brief(err)).Try("try again; if it lasts, check that the address is that of a state")
-	case is(tfstate.ErrEmpty) && s.Name == Anonymous:
+	case is(tfstate.ErrEmpty) && s.Name == source.Stdin:
 		return e.Try("check that the command before the pipe succeeds, and that the stack has been applied")
 	case is(tfstate.ErrEmpty):
 		return e.Try("apply first, or fetch it again: " + backend.Piped("state pull"))
@@ -87,7 +88,7 @@ func (s *Source) explain(err error) error {
 }
 
 // arguments are those that name s's directory and workspace.
-func (s *Source) arguments() string {
+func arguments(s *source.Source) string {
 	dir := s.Dir
 	if here, err := filepath.Rel(files.RealPath("."), dir); err == nil && filepath.IsLocal(here) {
 		dir = here

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
@@ -74,11 +75,11 @@ func (j Job) mention(origin cluster.Origin, m mention) (_ mention, context strin
 }
 
 // mentions returns what is to be asked about: all that a source's filters may admit.
-func (j Job) mentions(source Source) (all []mention) {
+func (j Job) mentions(from source.Source) (all []mention) {
 	add := func(origin cluster.Origin, label string, m mention) {
 		m, context := j.mention(origin, m)
-		for _, recipe := range source.Recipes {
-			f := recipe.Over(source.Project.Filter)
+		for _, recipe := range from.Recipes {
+			f := recipe.Over(from.Project.Filter)
 			// The cloud has yet to say what its tags are, and perhaps its name.
 			if f.Tags = nil; m.Name == "" || recipe.Name != "" {
 				f.Include = nil
@@ -90,10 +91,10 @@ func (j Job) mentions(source Source) (all []mention) {
 		}
 	}
 	// Outputs that repeat a resource are confirmed with it.
-	for _, seen := range cluster.Merge(source.Sightings) {
+	for _, seen := range cluster.Merge(from.Sightings) {
 		add(seen[0].Origin, seen[0].Label, mention{seen[0].Identity, seen[0].Servers(), seen[0].CA})
 	}
-	for _, s := range source.Skipped {
+	for _, s := range from.Skipped {
 		if s.ID() != "" || s.Server != "" {
 			add(s.Origin, "", mention{s.Identity, []string{s.Server}, nil})
 		}
@@ -102,7 +103,7 @@ func (j Job) mentions(source Source) (all []mention) {
 }
 
 // correct fills in from the clouds' sightings what s lacks.
-func (j Job) correct(s *Source, answers []cluster.Sighting) {
+func (j Job) correct(s *source.Source, answers []cluster.Sighting) {
 	s.Sightings = slices.Clone(s.Sightings) // another job may have the same scan
 	for i, seen := range s.Sightings {
 		if seen.ID() != "" {

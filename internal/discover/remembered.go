@@ -8,12 +8,13 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // Remembered returns the jobs that read the marks' sources again, each as it was
 // read before, apart from those that have just been. clouds gives the clients for an AWS profile.
-func Remembered(marks []*contexts.Context, done []Source, trusted []string, clouds func(profile string) Clouds) []Job {
+func Remembered(marks []*contexts.Context, done []source.Source, trusted []string, clouds func(profile string) Clouds) []Job {
 	covered := map[string]bool{}
 	for _, s := range done {
 		covered[s.Source.Key] = !s.IsCloud || s.IsListed
@@ -22,7 +23,7 @@ func Remembered(marks []*contexts.Context, done []Source, trusted []string, clou
 	for _, c := range marks {
 		m := c.Mark
 		for _, claim := range append(slices.Clone(m.Claims), m.Gone) {
-			if claim.Key == "" || IsPipe(claim.Key) || covered[claim.Key] {
+			if claim.Key == "" || source.IsPipe(claim.Key) || covered[claim.Key] {
 				continue
 			}
 			// Clusters of one region may each take a profile of their own.

@@ -17,6 +17,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -24,12 +25,12 @@ import (
 )
 
 // read returns the sources that one argument stands for.
-func (r *Reader) read(ctx context.Context, j Job, path string) []Source {
+func (r *Reader) read(ctx context.Context, j Job, path string) []source.Source {
 	s := j.source(path)
 	info, err := os.Stat(path)
 	switch {
 	case path == "-":
-		s.Name = Anonymous
+		s.Name = source.Stdin
 		if s.Project, err = settings.ReadProject(files.RealPath(".")); err == nil {
 			s.Scan, err = scan(r.Stdin, "")
 		}
@@ -40,7 +41,7 @@ func (r *Reader) read(ctx context.Context, j Job, path string) []Source {
 		now := r.leadsTo(j, path)
 		j.Config = append(slices.DeleteFunc(slices.Clone(j.Config), func(item string) bool { return !strings.Contains(item, "=") }), j.Recipes[0].Alone...)
 		if s = r.readURL(ctx, j, j.Remembered); now != "" {
-			s.successor, s.Warning = now, problem.New("%s now keeps its state in %s, which has not been synced", path, now).
+			s.MovedTo, s.Warning = now, problem.New("%s now keeps its state in %s, which has not been synced", path, now).
 				Try("if the state has moved there, run: kubectl tfctx sync --force "+plain.Shell(path))
 		}
 	case err != nil:
@@ -49,15 +50,15 @@ func (r *Reader) read(ctx context.Context, j Job, path string) []Source {
 	case info.IsDir():
 		return r.readDir(ctx, j, path, false)
 	default:
-		err = s.readFile(info.Mode().IsRegular())
+		err = readFile(&s, info.Mode().IsRegular())
 	}
 	if s.Status == cluster.Failed && s.Err == nil {
-		s.fail(err)
+		fail(&s, err)
 	}
-	return []Source{s}
+	return []source.Source{s}
 }
 
-func (s *Source) readFile(regular bool) (err error) {
+func readFile(s *source.Source, regular bool) (err error) {
 	key := ""
 	if regular {
 		key = files.RealPath(s.Name)
@@ -74,7 +75,7 @@ func (s *Source) readFile(regular bool) (err error) {
 	}
 	defer f.Close()
 	s.Scan, err = scan(f, key)
-	s.findMakers()
+	findMakers(s)
 	return err
 }
 
@@ -88,12 +89,12 @@ func scan(r io.Reader, key string) (cluster.Scan, error) {
 	if key != "" {
 		return platform.Scan(state, key), nil
 	}
-	found := platform.Scan(state, PipeKey(state.Lineage))
+	found := platform.Scan(state, source.PipeKey(state.Lineage))
 	found.Status = cluster.Partial
 	return found, nil
 }
 
-func (r *Reader) readURL(ctx context.Context, j Job, address string) Source {
+func (r *Reader) readURL(ctx context.Context, j Job, address string) source.Source {
 	s := j.source(backend.Redact(address))
 	b, err := r.logins.OpenURL(address, j.Remembered == "", j.Request)
 	if err == nil && j.Remembered != "" && b.Key("") != j.Remembered {
@@ -103,7 +104,7 @@ func (r *Reader) readURL(ctx context.Context, j Job, address string) Source {
 		err = r.fetch(ctx, &s, j, b, r.Pool)
 	}
 	if err != nil {
-		s.fail(err)
+		fail(&s, err)
 	}
 	return s
 }
@@ -117,36 +118,36 @@ func (r *Reader) leadsTo(j Job, dir string) string {
 	return b.Key(b.Selected)
 }
 
-func (r *Reader) readTree(ctx context.Context, j Job, top string) []Source {
+func (r *Reader) readTree(ctx context.Context, j Job, top string) []source.Source {
 	roots, errs := tfconfig.Roots(top)
 	if len(roots)+len(errs) == 0 {
 		errs = append(errs, problem.New("there is no Terraform root or Terragrunt unit in or below it").Try("name the top of a checkout"))
 	}
-	sources := slices.Concat(cloud.Each(roots, func(dir string) []Source { return r.readDir(ctx, j, dir, true) })...)
+	sources := slices.Concat(cloud.Each(roots, func(dir string) []source.Source { return r.readDir(ctx, j, dir, true) })...)
 	// Some roots may lack a workspace; if all do, it is mistyped.
-	mistyped := j.Workspace != "" && !slices.ContainsFunc(sources, func(s Source) bool { return !errors.Is(s.Err, backend.ErrNoState) })
+	mistyped := j.Workspace != "" && !slices.ContainsFunc(sources, func(s source.Source) bool { return !errors.Is(s.Err, backend.ErrNoState) })
 	for i, s := range sources {
 		if errors.Is(s.Err, backend.ErrNoState) && !mistyped {
-			sources[i].Err, sources[i].Cause, sources[i].Unapplied = nil, nil, true
+			sources[i].Err, sources[i].Cause, sources[i].IsUnapplied = nil, nil, true
 		}
 	}
 	for _, err := range errs {
 		s := j.source(top)
-		s.fail(problem.New("%w", err).Try("check the folder and its permissions"))
+		fail(&s, problem.New("%w", err).Try("check the folder and its permissions"))
 		sources = append(sources, s)
 	}
 	return sources
 }
 
 // readDir reads a directory's state directly or, where that is allowed, through Terraform.
-func (r *Reader) readDir(ctx context.Context, j Job, dir string, found bool) []Source {
+func (r *Reader) readDir(ctx context.Context, j Job, dir string, found bool) []source.Source {
 	byProgram := r.CLI && !found && j.Remembered == ""
 	sources := r.readWorkspaces(ctx, j, dir, byProgram)
-	if r.CLI && !byProgram && slices.ContainsFunc(sources, func(s Source) bool { return needsProgram(s.Err) }) {
+	if r.CLI && !byProgram && slices.ContainsFunc(sources, func(s source.Source) bool { return needsProgram(s.Err) }) {
 		sources = r.readWorkspaces(ctx, j, dir, true)
 	}
 	for i := range sources {
-		sources[i].IsFound = found || j.AllWorkspaces
+		sources[i].IsDiscovered = found || j.AllWorkspaces
 	}
 	return sources
 }
@@ -155,7 +156,7 @@ func needsProgram(err error) bool {
 	return errors.Is(err, backend.ErrUnsupported) || errors.Is(err, tfstate.ErrEncrypted)
 }
 
-func (r *Reader) readWorkspaces(ctx context.Context, j Job, dir string, byProgram bool) []Source {
+func (r *Reader) readWorkspaces(ctx context.Context, j Job, dir string, byProgram bool) []source.Source {
 	open, pool := r.logins.Open, r.Pool
 	if byProgram {
 		open, pool = r.logins.OpenByProgram, r.programs
@@ -171,26 +172,26 @@ func (r *Reader) readWorkspaces(ctx context.Context, j Job, dir string, byProgra
 		workspaces, err = call(ctx, r, b, pool, b.Workspaces)
 	}
 	if err != nil {
-		whole.fail(err)
-		return []Source{whole}
+		fail(&whole, err)
+		return []source.Source{whole}
 	}
 	if len(workspaces) == 0 {
 		workspaces = []string{b.Selected}
 	}
 
-	sources := cloud.Each(workspaces, func(workspace string) Source {
+	sources := cloud.Each(workspaces, func(workspace string) source.Source {
 		s := whole
 		if s.Workspace, s.Recipes = workspace, slices.Clone(s.Recipes); len(workspaces) > 1 {
 			s.Name += " (workspace " + workspace + ")"
 		}
 		if err := r.fetch(ctx, &s, j, b, pool); err != nil {
-			s.fail(err)
+			fail(&s, err)
 		}
-		s.findMakers()
+		findMakers(&s)
 		return s
 	})
 	// A workspace is made before it is applied, and the default one often never is.
-	if applied := slices.DeleteFunc(slices.Clone(sources), func(s Source) bool { return errors.Is(s.Err, backend.ErrNoState) }); len(applied) > 0 {
+	if applied := slices.DeleteFunc(slices.Clone(sources), func(s source.Source) bool { return errors.Is(s.Err, backend.ErrNoState) }); len(applied) > 0 {
 		return applied
 	}
 	return sources[:1]
@@ -213,7 +214,7 @@ func call[T any](ctx context.Context, r *Reader, b *backend.Backend, pool *cloud
 }
 
 // fetch scans the state of s's workspace, unless that has been done.
-func (r *Reader) fetch(ctx context.Context, s *Source, j Job, b *backend.Backend, pool *cloud.Pool) (err error) {
+func (r *Reader) fetch(ctx context.Context, s *source.Source, j Job, b *backend.Backend, pool *cloud.Pool) (err error) {
 	key := b.Key(s.Workspace)
 	tried := false
 	read := func() (cluster.Scan, error) {

@@ -2,171 +2,195 @@ package plan
 
 import (
 	"cmp"
-	"reflect"
 	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
-// claimBy returns the claim that entitles a source to change c. The source
-// whose cluster was destroyed keeps the right to bring it back, and a state
-// that is piped in is the state of its lineage, wherever that is kept.
-func (c *context) claimBy(source cluster.Source) (mark.Claim, bool) {
-	for _, claim := range c.claims() {
-		piped := source.Lineage != "" && claim.Lineage == source.Lineage && discover.IsPipe(source.Key)
-		if piped || claim.Key == source.Key && source.Key != discover.Anonymous {
+const (
+	// ownerRank is the rank of a state that manages the cluster.
+	ownerRank = mark.Rank(cluster.Managed)
+	cloudRank = mark.Rank(cluster.Cloud)
+)
+
+// claimOf returns the claim that an observation makes.
+func (p *planner) claimOf(o cluster.Origin) mark.Claim {
+	from := p.sources[o.Source.Key]
+	return mark.Claim{
+		Key:       o.Source.Key,
+		Dir:       from.Dir,
+		Workspace: from.Workspace,
+		Lineage:   o.Source.Lineage,
+		Address:   o.Address,
+		Rank:      mark.Rank(o.Rank),
+	}
+}
+
+// allClaims returns the context's claims, and the one whose end made it stale.
+func (c *context) allClaims() []mark.Claim {
+	return append(slices.Clone(c.mark.Claims), c.mark.Gone)
+}
+
+func findClaim(claims []mark.Claim, key string) (mark.Claim, bool) {
+	for _, claim := range claims {
+		if claim.Key == key {
 			return claim, true
 		}
 	}
 	return mark.Claim{}, false
 }
 
-// rival returns the best claim of any other source. The owner's or the cloud's word that the
-// cluster is gone counts as one.
-func (c *context) rival(key string) mark.Claim {
-	claims := slices.Clone(c.mark.Claims)
-	if c.mark.Gone.Rank >= owner {
-		claims = append(claims, c.mark.Gone)
+// claimBy returns the claim that entitles a source to change the context. The
+// source whose cluster was destroyed keeps the right to bring it back.
+func (c *context) claimBy(from cluster.Source) (mark.Claim, bool) {
+	if from.Key == source.Stdin {
+		return mark.Claim{}, false
 	}
-	return mark.Mark{Claims: slices.DeleteFunc(claims, func(claim mark.Claim) bool { return claim.Key == key && key != discover.Anonymous })}.Best()
+	for _, claim := range c.allClaims() {
+		// A state that is piped in is the state of its lineage, wherever that is kept.
+		isPipedCopy := source.IsPipe(from.Key) && claim.Lineage == from.Lineage
+		if claim.Key == from.Key || isPipedCopy {
+			return claim, true
+		}
+	}
+	return mark.Claim{}, false
 }
 
-// owner is the rank of a source that manages the cluster.
-const owner = mark.Rank(cluster.Managed)
+// bestOtherRank returns the highest rank at which any other source claims the
+// context. The owner's or the cloud's word that the cluster is gone counts as a claim.
+func (c *context) bestOtherRank(key string) cluster.Rank {
+	claims := c.mark.Claims
+	if c.mark.Gone.Rank >= ownerRank {
+		claims = c.allClaims()
+	}
+	var best mark.Rank
+	for _, claim := range claims {
+		if claim.Key != key || key == source.Stdin {
+			best = max(best, claim.Rank)
+		}
+	}
+	return cluster.Rank(best)
+}
 
 func (c *context) dropClaim(key string) {
 	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(claim mark.Claim) bool { return claim.Key == key })
 }
 
+// setClaim adds a claim, in place of any earlier one of the same source.
 func (c *context) setClaim(claim mark.Claim) {
-	if i := slices.IndexFunc(c.mark.Claims, func(old mark.Claim) bool { return old.Key == claim.Key }); i >= 0 {
-		old := c.mark.Claims[i]
-		if claim.Key == discover.Anonymous && old.Rank >= claim.Rank {
-			return
-		}
-		// Naming the file takes nothing from what its directory told.
-		if claim.Workspace == "" && old.Workspace != "" {
-			claim.Dir, claim.Workspace, claim.Recipe.Reading = old.Dir, old.Workspace, old.Recipe.Reading
-		}
+	old, hadClaim := findClaim(c.mark.Claims, claim.Key)
+	if hadClaim && claim.Key == source.Stdin && old.Rank >= claim.Rank {
+		return
 	}
-	// A directory that manages the cluster from another state has migrated. Terraform
-	// leaves the old state behind, and gives the new one another lineage.
-	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(old mark.Claim) bool {
-		return old.Key == claim.Key || claim.Rank == owner && claim.Workspace != "" && old.Dir == claim.Dir && old.Workspace == claim.Workspace
+	// Syncing a state by its file keeps what was learned by syncing its directory.
+	if hadClaim && claim.Workspace == "" && old.Workspace != "" {
+		claim.Dir = old.Dir
+		claim.Workspace = old.Workspace
+		claim.Recipe.Reading = old.Recipe.Reading
+	}
+	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(other mark.Claim) bool {
+		return other.Key == claim.Key || isMigration(other, claim)
 	})
 	c.mark.Claims = append(c.mark.Claims, claim)
 	slices.SortFunc(c.mark.Claims, func(a, b mark.Claim) int { return cmp.Compare(a.Key, b.Key) })
 }
 
-// revive ends c's staleness, unless s only remembers what the owner has
-// destroyed: another stack's data source, or an older copy of the same state.
-func (c *context) revive(s cluster.Sighting, rebuilt bool) {
-	gone := c.mark.Gone
-	newOwner := s.Rank == cluster.Managed && gone.Rank == owner && (s.Source.Lineage != gone.Lineage || s.Source.Serial > gone.Serial)
-	if rebuilt || newOwner || s.Rank == cluster.Cloud || gone.Key == s.Source.Key || gone.Rank < owner {
-		c.mark.Gone = mark.Claim{}
-	}
+// isMigration reports whether a directory now manages the cluster from another
+// state. Terraform leaves the old state behind, and gives the new one another lineage.
+func isMigration(old, now mark.Claim) bool {
+	return now.Rank == ownerRank && now.Workspace != "" && old.Dir == now.Dir && old.Workspace == now.Workspace
 }
 
-// review withdraws the claims that their sources no longer make, and lowers
-// those that they make at a lower rank. It comes before any sighting is
-// weighed against them.
-func (p *planner) review(c *context) {
-	if key := p.absent[c.mark.ID]; key != "" {
-		claim := mark.Claim{Key: key, Address: c.mark.Name, Rank: mark.Rank(cluster.Cloud)}
-		if i := slices.IndexFunc(c.claims(), func(old mark.Claim) bool { return old.Key == key }); i >= 0 {
-			claim.Recipe = c.claims()[i].Recipe
-		}
-		c.retract(claim)
+// withdrawClaims ends the claims that their sources no longer make, and lowers
+// those that they now make at a lower rank. It comes before any sighting is
+// weighed against the claims.
+func (p *planner) withdrawClaims(c *context) {
+	if cloudKey := p.absentFrom[c.mark.ID]; cloudKey != "" {
+		earlier, _ := findClaim(c.allClaims(), cloudKey)
+		c.endClaim(mark.Claim{Key: cloudKey, Address: c.mark.Name, Rank: cloudRank, Recipe: earlier.Recipe})
 	}
 	for _, claim := range c.mark.Claims {
-		i := slices.IndexFunc(c.sightings, func(s cluster.Sighting) bool { return s.Source.Key == claim.Key })
-		switch {
-		case i < 0 && p.lacks(c, claim):
-			source := p.sources[claim.Key]
-			if source.Status == cluster.Complete && source.Source.Lineage == claim.Lineage {
-				claim.Serial = source.Source.Serial
-				c.retract(claim)
-			} else if len(c.sightings) == 0 && claim.Key != discover.Anonymous && !source.IsCloud {
-				c.hint = problem.New("%s is not in %s now; a pipe, a doubtful backend or a state of another lineage does not prove it gone", c.name, source.Name).
-					Try("if it is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
-			}
-		case i >= 0 && mark.Rank(c.sightings[i].Rank) < claim.Rank:
-			claim.Rank = mark.Rank(c.sightings[i].Rank)
+		s, sighted := c.sightingFrom(claim.Key)
+		if !sighted {
+			p.withdrawUnsighted(c, claim)
+		} else if mark.Rank(s.Rank) < claim.Rank {
+			claim.Rank = mark.Rank(s.Rank)
 			c.setClaim(claim)
 		}
 	}
 }
 
-// conclude stores c's mark and says what has become of c, pruning it if it is stale.
-func (p *planner) conclude(c *context, before mark.Mark) {
-	change := c.outcome
-	if change.Action == "" {
-		change = p.change(Unchanged, c)
-	} else if c.mark.Variant == "" {
-		if change.Wanted = p.wantedName(c, before); p.Adopt {
-			change.Twin = p.twin(c.sightings[0])
+// withdrawUnsighted ends a claim whose source did not sight the cluster, if that proves it gone.
+func (p *planner) withdrawUnsighted(c *context, claim mark.Claim) {
+	from, wasRead := p.sources[claim.Key]
+	// What could not be interpreted may be this very cluster.
+	mayBeThisCluster := func(skip cluster.Skip) bool {
+		if skip.ID() == "" && skip.Platform == c.mark.Platform {
+			return true
 		}
+		return skip.Address == claim.Address || skip.ID() == c.mark.ID
 	}
-	if !reflect.DeepEqual(before.Claims, c.mark.Claims) || !reflect.DeepEqual(before.Gone, c.mark.Gone) {
-		change.note(partSources)
-	}
-	if !reflect.DeepEqual(before, c.mark) {
-		if p.saveMark(c); change.Action == Unchanged {
-			change.note(partDetails)
-		}
-	}
-
-	switch {
-	case c.mark.Stale():
-		change = p.change(Stale, c)
-		if change.Claim = c.mark.Gone; p.Prune {
-			change.Action = Removed
-			p.remove(c)
-			// What was refused the old context may now have one of its own.
-			if len(c.refused) > 0 {
-				p.changes = slices.DeleteFunc(p.changes, func(other Change) bool { return other.Action == Skipped && other.Context == c.name })
-				p.newcomers = append(p.newcomers, c.refused)
-			}
-		}
-	case c.hint != nil:
-		change.Hint = c.hint
-	case change.Action == Unchanged && c.outcome.Action == "":
+	if !wasRead || slices.ContainsFunc(from.Skipped, mayBeThisCluster) {
 		return
 	}
-	p.changes = append(p.changes, change)
+	if from.Status == cluster.Complete && from.Source.Lineage == claim.Lineage {
+		claim.Serial = from.Source.Serial
+		c.endClaim(claim)
+		return
+	}
+	if len(c.sightings) == 0 && claim.Key != source.Stdin && !from.IsCloud {
+		c.hint = problem.New("%s is not in %s now; a pipe, a doubtful backend or a state of another lineage does not prove it gone", c.name, from.Name).
+			Try("if it is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
+	}
 }
 
-// lacks reports whether a source that did not sight the cluster was read, and
-// has nothing that may be it.
-func (p *planner) lacks(c *context, claim mark.Claim) bool {
-	source, read := p.sources[claim.Key]
-	// What could not be interpreted may be this very cluster.
-	return read && !slices.ContainsFunc(source.Skipped, func(s cluster.Skip) bool {
-		return s.Address == claim.Address || s.ID() == c.mark.ID || s.ID() == "" && s.Platform == c.mark.Platform
-	})
-}
-
-// retract drops a claim. If it was the cloud's, or that of an owner whose
-// cluster no other state has taken over, the cluster is gone whatever the rest say.
-func (c *context) retract(claim mark.Claim) {
+// endClaim drops a claim, and records it as the reason if that makes the context stale.
+func (c *context) endClaim(claim mark.Claim) {
 	c.dropClaim(claim.Key)
 	if claim.Lineage != "" {
-		c.dropClaim(discover.PipeKey(claim.Lineage))
+		c.dropClaim(source.PipeKey(claim.Lineage))
 	}
-	// A cloud that only confirmed the cluster does not hold it alone.
-	if !slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool { return other.Rank <= owner || other.Recipe.Scope == mark.Listed }) {
+	// A cloud that was only asked to confirm the cluster does not hold it alone.
+	holdsAlone := func(other mark.Claim) bool { return other.Rank <= ownerRank || other.Recipe.Scope == mark.Listed }
+	if !slices.ContainsFunc(c.mark.Claims, holdsAlone) {
 		c.mark.Claims = nil
 	}
-	takenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
-		return other.Rank == owner && other.Lineage != "" && other.Lineage != claim.Lineage
-	})
-	// An owner that has destroyed it stays on record, and may bring it back.
-	if claim.Rank > owner && c.mark.Gone.Rank != owner || claim.Rank == owner && !takenOver || len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
+	if c.isGoneWithout(claim) {
 		c.mark.Gone = claim
 	}
+}
+
+// isGoneWithout reports whether the end of a claim is the reason that the cluster is gone.
+func (c *context) isGoneWithout(ended mark.Claim) bool {
+	if len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
+		return true
+	}
+	switch ended.Rank {
+	case cloudRank:
+		// An owner that has destroyed the cluster stays on record, so that it may bring it back.
+		return c.mark.Gone.Rank != ownerRank
+	case ownerRank:
+		isTakenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
+			return other.Rank == ownerRank && other.Lineage != "" && other.Lineage != ended.Lineage
+		})
+		return !isTakenOver
+	default:
+		return false
+	}
+}
+
+// showsItIsBack reports whether a sighting with the context's own fingerprint
+// ends its staleness. It does not if it only remembers what the owner has
+// destroyed, as another stack's data source or an older copy of the state does.
+func (c *context) showsItIsBack(s cluster.Sighting) bool {
+	gone := c.mark.Gone
+	if s.Rank == cluster.Cloud || gone.Key == s.Source.Key || gone.Rank < ownerRank {
+		return true
+	}
+	isLaterState := s.Source.Lineage != gone.Lineage || s.Source.Serial > gone.Serial
+	return s.Rank == cluster.Managed && gone.Rank == ownerRank && isLaterState
 }

@@ -5,36 +5,31 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/glob"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 )
 
 // Target is something to forget: a context by its name; failing that, a source
 // by its key or directory; failing that, the contexts that match a glob.
-type Target struct{ Name, Path string }
+type Target struct {
+	// Name is as the user typed it, and Path is its real path.
+	Name, Path string
+}
 
 // Forget removes contexts, and the claims of sources. A context that is left
 // with no source goes too. An error means that config is not to be stored.
 func Forget(config *api.Config, targets []Target) ([]Change, error) {
-	l := newLedger(config)
+	x := newIndex(config)
 	actions := map[*context]Action{}
-	for _, t := range targets {
-		found := map[*context]Action{}
-		for _, c := range l.contexts {
-			if action := c.forget(t, config.Contexts[t.Name] != nil); action != Unchanged {
-				found[c] = action
-			}
+	for _, target := range targets {
+		affected := x.forget(target)
+		if len(affected) == 0 {
+			return nil, x.nothingToForget(target.Name)
 		}
-		if len(found) == 0 && config.Contexts[t.Name] == nil {
-			found = l.matching(t.Name)
-		}
-		if len(found) == 0 {
-			return nil, l.unknown(t.Name)
-		}
-		for c, action := range found {
+		for c, action := range affected {
 			if actions[c] != Removed {
 				actions[c] = action
 			}
@@ -43,31 +38,72 @@ func Forget(config *api.Config, targets []Target) ([]Change, error) {
 
 	var changes []Change
 	for c, action := range actions {
-		change := l.change(action, c)
+		change := x.describe(action, c)
 		if action == Removed {
-			l.remove(c)
+			x.remove(c)
 		} else {
-			change.note(partSources)
-			l.saveMark(c)
+			change.addPart(partSources)
+			x.saveMark(c)
 		}
 		changes = append(changes, change)
 	}
 	return sorted(changes), nil
 }
 
-func (l *ledger) matching(pattern string) map[*context]Action {
-	found := map[*context]Action{}
-	for _, c := range l.contexts {
-		if glob.IsPattern(pattern) && glob.Match(pattern, c.name) {
-			found[c] = Removed
+// forget returns what one target does to each context that it concerns.
+func (x *index) forget(target Target) map[*context]Action {
+	if x.stored.Named(target.Name) != nil {
+		return x.removing(func(name string) bool { return name == target.Name })
+	}
+	affected := map[*context]Action{}
+	for _, c := range x.ours {
+		if action := c.forgetSource(target); action != Unchanged {
+			affected[c] = action
 		}
 	}
-	return found
+	if len(affected) == 0 && glob.IsPattern(target.Name) {
+		return x.removing(func(name string) bool { return glob.Match(target.Name, name) })
+	}
+	return affected
 }
 
-// unknown says why there is nothing to forget by a name.
-func (l *ledger) unknown(name string) error {
-	if l.config.Contexts[name] != nil {
+func (x *index) removing(matches func(name string) bool) map[*context]Action {
+	affected := map[*context]Action{}
+	for _, c := range x.ours {
+		if matches(c.name) {
+			affected[c] = Removed
+		}
+	}
+	return affected
+}
+
+// forgetSource drops a source's claims from a context that has others, and says
+// what that leaves to do.
+func (c *context) forgetSource(target Target) Action {
+	isTarget := func(claim mark.Claim) bool {
+		if target.Name == source.Stdin && source.IsPipe(claim.Key) {
+			return true
+		}
+		return claim.From(target.Name) || claim.From(target.Path)
+	}
+	if isTarget(c.mark.Gone) {
+		return Removed
+	}
+	left := slices.DeleteFunc(slices.Clone(c.mark.Claims), isTarget)
+	switch len(left) {
+	case len(c.mark.Claims):
+		return Unchanged
+	case 0:
+		return Removed
+	default:
+		c.mark.Claims = left
+		return Updated
+	}
+}
+
+// nothingToForget says why a name stands for nothing of ours.
+func (x *index) nothingToForget(name string) error {
+	if x.stored.Named(name) != nil {
 		return problem.New("context %q is another tool's or a later tfctx's, and is left alone", name).
 			Run("kubectl config delete-context %s", plain.Shell(name))
 	}
@@ -75,30 +111,8 @@ func (l *ledger) unknown(name string) error {
 		return problem.New("no synced context matches %q", name).Run("kubectl tfctx list")
 	}
 	var names []string
-	for _, c := range l.contexts {
+	for _, c := range x.ours {
 		names = append(names, c.name)
 	}
 	return problem.New("%q is neither a context nor the source of one", name).Suggest(name, names, "kubectl tfctx list")
-}
-
-func (c *context) forget(t Target, isContext bool) Action {
-	if isContext {
-		if c.name == t.Name {
-			return Removed
-		}
-		return Unchanged
-	}
-	meant := func(claim mark.Claim) bool {
-		return claim.From(t.Name) || claim.From(t.Path) || t.Name == discover.Anonymous && discover.IsPipe(claim.Key)
-	}
-	left := slices.DeleteFunc(slices.Clone(c.mark.Claims), meant)
-	switch {
-	case meant(c.mark.Gone), len(left) == 0 && len(c.mark.Claims) > 0:
-		return Removed
-	case len(left) < len(c.mark.Claims):
-		c.mark.Claims = left
-		return Updated
-	default:
-		return Unchanged
-	}
 }

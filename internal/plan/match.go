@@ -4,81 +4,118 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
+	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
-// followMoves hands a claim to the source that has its lineage, when the file
-// that made the claim is no longer where it was.
-func (p *planner) followMoves() {
-	byLineage := map[string]discover.Source{}
+// followMovedFiles hands a claim to the source that has its lineage, when the
+// file that made the claim is no longer where it was.
+func (p *planner) followMovedFiles() {
+	byLineage := map[string]source.Source{}
 	for _, key := range slices.Sorted(maps.Keys(p.sources)) {
-		if s := p.sources[key]; s.Source.Lineage != "" && s.Status == cluster.Complete {
+		s := p.sources[key]
+		if s.Source.Lineage != "" && s.Status == cluster.Complete {
 			byLineage[s.Source.Lineage] = s
 		}
 	}
-	for _, c := range p.contexts {
+	for _, c := range p.ours {
 		for _, claim := range slices.Clone(c.mark.Claims) {
-			s, ok := byLineage[claim.Lineage]
-			if !ok || claim.Key == s.Source.Key || discover.IsPipe(claim.Key) || !p.Missing(claim.Key) {
+			moved, found := byLineage[claim.Lineage]
+			if !found || claim.Key == moved.Key() || source.IsPipe(claim.Key) || !p.IsMissingFile(claim.Key) {
 				continue
 			}
 			c.dropClaim(claim.Key)
-			claim.Key, claim.Dir, claim.Workspace = s.Source.Key, s.Dir, s.Workspace
+			claim.Key = moved.Key()
+			claim.Dir = moved.Dir
+			claim.Workspace = moved.Workspace
 			c.setClaim(claim)
 		}
 	}
 }
 
-// match gives each context its sightings, and returns the clusters that have
-// no context yet. A cluster is known by its ID, else by its fingerprint, else,
-// having been rebuilt, by its source and address.
-func (p *planner) match(clusters []cluster.Cluster) (newcomers []cluster.Cluster) {
-	byID, byPrint, byAddress := map[string][]*context{}, map[cluster.Fingerprint][]*context{}, map[string][]*context{}
-	for _, c := range p.contexts {
-		byID[c.mark.ID] = append(byID[c.mark.ID], c)
-		for _, fp := range slices.Concat(c.mark.Fingerprints, c.mark.Superseded) {
-			byPrint[fp] = append(byPrint[fp], c)
+// lookup returns the contexts that a sighting may be of, by one kind of evidence.
+type lookup func(cluster.Sighting) []*context
+
+// match gives each context its sightings, and notes the clusters that have no
+// context yet. Every cluster is tried by the strongest evidence before any is
+// tried by a weaker one.
+func (p *planner) match(clusters []cluster.Cluster) {
+	for _, find := range []lookup{p.byID(), p.byFingerprint(), p.byResourceAddress()} {
+		var unmatched []cluster.Cluster
+		for _, sighted := range clusters {
+			found := contextsOf(sighted, find)
+			if len(found) == 0 {
+				unmatched = append(unmatched, sighted)
+			}
+			for _, c := range found {
+				c.sightings = slices.Concat(c.sightings, sighted)
+				slices.SortFunc(c.sightings, cluster.Compare)
+			}
 		}
-		for _, claim := range c.claims() {
-			byAddress[claim.Address] = append(byAddress[claim.Address], c)
-		}
+		clusters = unmatched
 	}
 
-	steps := []func(cluster.Sighting) []*context{
-		func(s cluster.Sighting) []*context { return byID[s.ID()] },
-		func(s cluster.Sighting) (found []*context) {
-			for _, fp := range s.Fingerprints() {
-				found = append(found, byPrint[fp]...)
-			}
-			return found
-		},
-		func(s cluster.Sighting) []*context {
-			return slices.DeleteFunc(slices.Clone(byAddress[s.Address]), func(c *context) bool { return !c.rebuiltAs(s) })
-		},
+	p.newClusters = clusters
+	for _, s := range slices.Concat(clusters...) {
+		p.hasNewClusters[s.Source.Key] = true
 	}
-	for _, step := range steps {
-		clusters = slices.DeleteFunc(clusters, func(seen cluster.Cluster) bool {
-			found := find(seen, step)
-			for _, c := range found {
-				c.sightings = slices.SortedFunc(slices.Values(slices.Concat(c.sightings, seen)), cluster.Compare)
-			}
-			return len(found) > 0
-		})
-	}
-	return clusters
 }
 
-// find returns the contexts of one cluster: usually one, but users copy them.
-func find(seen cluster.Cluster, step func(cluster.Sighting) []*context) (found []*context) {
-	for _, s := range seen {
-		for _, c := range step(s) {
-			id := c.mark.Identity().ID()
-			if id == "" {
-				id = c.sightings.ID()
+func (p *planner) byID() lookup {
+	found := map[string][]*context{}
+	for _, c := range p.ours {
+		found[c.mark.ID] = append(found[c.mark.ID], c)
+	}
+	return func(s cluster.Sighting) []*context { return found[s.ID()] }
+}
+
+// byFingerprint knows earlier fingerprints too, so that an old state is seen for what it is.
+func (p *planner) byFingerprint() lookup {
+	found := map[cluster.Fingerprint][]*context{}
+	for _, c := range p.ours {
+		for _, fp := range slices.Concat(c.mark.Fingerprints, c.mark.Superseded) {
+			found[fp] = append(found[fp], c)
+		}
+	}
+	return func(s cluster.Sighting) []*context {
+		var all []*context
+		for _, fp := range s.Fingerprints() {
+			all = append(all, found[fp]...)
+		}
+		return all
+	}
+}
+
+// byResourceAddress follows a cluster that has no cloud address through a rebuild.
+func (p *planner) byResourceAddress() lookup {
+	found := map[string][]*context{}
+	for _, c := range p.ours {
+		for _, claim := range c.allClaims() {
+			found[claim.Address] = append(found[claim.Address], c)
+		}
+	}
+	return func(s cluster.Sighting) []*context {
+		var rebuilt []*context
+		for _, c := range found[s.Address] {
+			if c.isRebuiltAs(s) {
+				rebuilt = append(rebuilt, c)
 			}
-			otherID := id != "" && seen.ID() != "" && id != seen.ID()
-			if !otherID && !slices.Contains(found, c) && (len(found) == 0 || found[0].mark.ID == c.mark.ID) {
+		}
+		return rebuilt
+	}
+}
+
+// contextsOf returns the contexts of one cluster. There is usually one, but a
+// cluster may have variants, and users copy contexts.
+func contextsOf(sighted cluster.Cluster, find lookup) []*context {
+	var found []*context
+	for _, s := range sighted {
+		for _, c := range find(s) {
+			if same.ID(c.cloudID(), sighted.ID()) == same.No || slices.Contains(found, c) {
+				continue
+			}
+			if len(found) == 0 || found[0].mark.ID == c.mark.ID {
 				found = append(found, c)
 			}
 		}
@@ -86,12 +123,31 @@ func find(seen cluster.Cluster, step func(cluster.Sighting) []*context) (found [
 	return found
 }
 
-// rebuiltAs reports whether s is c's cluster built again. An address is only a
-// slot, which another cluster may fill, so the name must not have changed.
-func (c *context) rebuiltAs(s cluster.Sighting) bool {
-	claim, ok := c.claimBy(s.Source)
-	moved := slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool { return other.Source.Key == s.Source.Key })
-	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
-	return ok && claim.Address == s.Address && !moved &&
-		agree(c.mark.Name, s.Name) && agree(c.mark.Region, s.Region) && (s.Name != "" || agree(c.mark.Label, s.Label))
+// cloudID returns the cloud address that the mark or a sighting has, or "".
+func (c *context) cloudID() string {
+	if id := c.mark.Identity().ID(); id != "" {
+		return id
+	}
+	return c.sightings.ID()
 }
+
+// isRebuiltAs reports whether a sighting is of this context's cluster, built
+// again. Another cluster may take over a resource address, so the name and the
+// region must not have changed.
+func (c *context) isRebuiltAs(s cluster.Sighting) bool {
+	claim, hasClaim := c.claimBy(s.Source)
+	if !hasClaim || claim.Address != s.Address {
+		return false
+	}
+	// If the source still has the cluster, the cluster has moved to another address.
+	if _, stillThere := c.sightingFrom(s.Source.Key); stillThere {
+		return false
+	}
+	if s.Name == "" && hasChanged(c.mark.Label, s.Label) {
+		return false
+	}
+	return !hasChanged(c.mark.Name, s.Name) && !hasChanged(c.mark.Region, s.Region)
+}
+
+// hasChanged reports whether two values are both known, and differ.
+func hasChanged(before, now string) bool { return before != "" && now != "" && before != now }

@@ -9,92 +9,117 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// render names c by a template.
-func (p *planner) render(c *context, template string) (string, error) {
-	word, m, source := naming.Word, c.mark, p.sources[c.described().Source.Key]
-	f := naming.Fields{
-		Platform: word(string(m.Platform)), Region: word(m.Region), Account: word(m.Account), Group: word(m.Group), Workspace: word(source.Workspace),
+// renderName returns the name that a template gives a context.
+func (p *planner) renderName(c *context, template string) (string, error) {
+	from := p.sourceOf(c)
+	fields := naming.Fields{
+		Platform:  naming.Word(string(c.mark.Platform)),
+		Region:    naming.Word(c.mark.Region),
+		Account:   naming.Word(c.mark.Account),
+		Group:     naming.Word(c.mark.Group),
+		Workspace: naming.Word(from.Workspace),
 	}
-	if source.Dir != "" {
-		f.Dir, f.Parent = word(filepath.Base(source.Dir)), word(filepath.Base(filepath.Dir(source.Dir)))
+	if from.Dir != "" {
+		fields.Dir = naming.Word(filepath.Base(from.Dir))
+		fields.Parent = naming.Word(filepath.Base(filepath.Dir(from.Dir)))
 	}
-	f.Name = cmp.Or(word(m.Name), word(c.sightings[0].Label), f.Dir, f.Platform)
-	return naming.Render(template, f)
+	fields.Name = cmp.Or(naming.Word(c.mark.Name), naming.Word(c.sightings[0].Label), fields.Dir, fields.Platform)
+	return naming.Render(template, fields)
 }
 
-// wantedName is as in [Change]. It is "" for a context that has that name, or has
-// met the template before: then it was renamed on purpose.
-func (p *planner) wantedName(c *context, before mark.Mark) string {
-	if p.Name == "" || slices.ContainsFunc(before.Claims, func(claim mark.Claim) bool { return claim.Recipe.Name == p.Name }) {
+// wantedName returns the name that --name would give an existing context, or ""
+// if there is no reason to tell the user.
+func (p *planner) wantedName(c *context) string {
+	// A context that has met this template before was renamed on purpose.
+	hasMetTemplate := slices.ContainsFunc(c.storedMark.Claims, func(claim mark.Claim) bool { return claim.Recipe.Name == p.Name })
+	if p.Name == "" || hasMetTemplate {
 		return ""
 	}
-	name, err := p.render(c, p.Name)
-	if err != nil || name == c.name || strings.HasPrefix(c.name, name+"-") && p.config.Contexts[name] != nil {
+	name, err := p.renderName(c, p.Name)
+	if err != nil || name == c.name {
+		return ""
+	}
+	hasClashSuffix := strings.HasPrefix(c.name, name+"-") && p.config.Contexts[name] != nil
+	if hasClashSuffix {
 		return ""
 	}
 	return name
 }
 
-// lastFairRound is the last in which a name that two want goes to neither.
-const lastFairRound = 4
-
-// candidate returns the name that n tries in the given round, or "" to sit it out.
-func (n *newcomer) candidate(round int) string {
-	m := n.mark
-	join := func(parts ...string) string {
-		words := []string{n.base}
-		for _, part := range parts {
-			if part = naming.Word(part); part != "" {
-				words = append(words, part)
-			}
-		}
-		return strings.Join(words, "-")
-	}
-	sum := sha256.Sum256([]byte(m.ID + string(m.Fingerprints[0])))
-	hash := hex.EncodeToString(sum[:3])
-	// Where there is no cloud address, the workspace is what tells namesakes apart.
-	inWorkspace := ""
-	switch {
-	case m.Identity().ID() != "":
-	case n.workspace == backend.DefaultWorkspace:
-		inWorkspace = n.base
-	case n.workspace != "":
-		inWorkspace = join(n.workspace)
-	}
-	names := []string{n.base, inWorkspace, join(m.Region), join(m.Region, cmp.Or(m.Group, m.Account)), join(m.Region, hash)}
-	switch {
-	case round > lastFairRound:
-		return join(m.Region, hash, strconv.Itoa(round))
-	case round > 1 && slices.Contains(names[:round], names[round]):
-		return ""
-	default:
-		return names[round]
-	}
-}
-
-// assignNames gives each newcomer the shortest of its names that no other
-// wants, so that the outcome does not depend on their order.
-func assignNames(newcomers []*newcomer, taken func(string) bool) {
+// assignNames gives each new context the shortest of its names that is free. It
+// goes in rounds, from the shortest names to the longest. A name that two want
+// in one round goes to neither, so that the outcome does not depend on their order.
+func (p *planner) assignNames(unnamed []*newContext) {
 	given := map[string]bool{}
-	for round := 0; len(newcomers) > 0; round++ {
-		wanted := map[string]int{}
-		for _, n := range newcomers {
-			wanted[n.candidate(round)]++
+	for round := 0; len(unnamed) > 0; round++ {
+		wantedBy := map[string]int{}
+		for _, n := range unnamed {
+			wantedBy[n.nameInRound(round)]++
 		}
-		var waiting []*newcomer
-		for _, n := range newcomers {
-			name := n.candidate(round)
-			if name == "" || taken(name) || given[name] || wanted[name] > 1 && round <= lastFairRound {
+		var waiting []*newContext
+		for _, n := range unnamed {
+			name := n.nameInRound(round)
+			isTaken := given[name] || p.config.Contexts[name] != nil
+			// Numbered names go to whoever comes first, or the rounds would never end.
+			isContested := wantedBy[name] > 1 && round < firstNumberedRound
+			if name == "" || isTaken || isContested {
 				waiting = append(waiting, n)
 				continue
 			}
-			n.name, given[name] = name, true
+			n.name = name
+			given[name] = true
 		}
-		newcomers = waiting
+		unnamed = waiting
 	}
+}
+
+// firstNumberedRound is the round from which names end in a number.
+const firstNumberedRound = 5
+
+// nameInRound returns the name that a context tries in a round, or "" if it has no new one to try.
+func (n *newContext) nameInRound(round int) string {
+	sum := sha256.Sum256([]byte(n.mark.ID + string(n.mark.Fingerprints[0])))
+	hash := hex.EncodeToString(sum[:3])
+	if round >= firstNumberedRound {
+		return n.nameWith(n.mark.Region, hash, strconv.Itoa(round))
+	}
+	names := [firstNumberedRound]string{
+		n.baseName,
+		n.nameWithWorkspace(),
+		n.nameWith(n.mark.Region),
+		n.nameWith(n.mark.Region, cmp.Or(n.mark.Group, n.mark.Account)),
+		n.nameWith(n.mark.Region, hash),
+	}
+	// The default workspace may try the base name again, once the others have moved on.
+	if round > 1 && slices.Contains(names[:round], names[round]) {
+		return ""
+	}
+	return names[round]
+}
+
+// nameWithWorkspace is for a cluster that has no cloud address to tell it from its namesakes.
+func (n *newContext) nameWithWorkspace() string {
+	switch {
+	case n.mark.Identity().ID() != "" || n.workspace == "":
+		return ""
+	case n.workspace == tfconfig.DefaultWorkspace:
+		return n.baseName
+	default:
+		return n.nameWith(n.workspace)
+	}
+}
+
+func (n *newContext) nameWith(suffixes ...string) string {
+	name := n.baseName
+	for _, suffix := range suffixes {
+		if word := naming.Word(suffix); word != "" {
+			name += "-" + word
+		}
+	}
+	return name
 }

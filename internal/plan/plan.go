@@ -1,34 +1,38 @@
 // Package plan turns what sources say, and a kubeconfig, into the kubeconfig
-// that should be and a list of the changes. It does no I/O.
-// docs/sync.md states the rules.
+// that should be and a list of the changes. It writes no file and asks no
+// server. docs/sync.md states the rules.
+//
+// A sync has four steps, each with its files:
+//
+//  1. match.go gives each of our contexts the sightings of its cluster.
+//  2. claims.go withdraws the claims that sources no longer make.
+//  3. reconcile.go updates each context from the sighting that may be believed.
+//  4. add.go gives a context to each cluster that has none.
 package plan
 
 import (
-	"cmp"
 	"errors"
+	"reflect"
 	"slices"
-	"time"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 // Options are the user's choices for one sync.
 type Options struct {
-	// Login changes those of a context's choices that the user has made anew.
-	// isNew is set for a context that has none yet, and maker is who made its cluster.
-	Login func(o *platform.Options, s cluster.Sighting, isNew bool, maker mark.Login)
-	// Namespace, unless nil, is set on every context that is synced.
+	// Namespace, unless it is nil, is set on every context that is synced.
 	Namespace *string
-	// Name is the template for new contexts, and Filter holds for every source.
-	Name   string
+	// Name is the template for the names of new contexts.
+	Name string
+	// Filter holds for every source.
 	Filter filter.Filter
 
 	Settings     settings.User
@@ -36,150 +40,159 @@ type Options struct {
 
 	Prune, Adopt, Force bool
 
-	// Missing reports whether the source with this key is a file that is no longer there.
-	Missing func(key string) bool
+	// ChooseLogin applies the user's login flags to one context.
+	ChooseLogin func(LoginQuestion) platform.Options
+	// IsMissingFile reports whether a source's key is the path of a file that is no longer there.
+	IsMissingFile func(key string) bool
 }
 
-// Action is what happens to a context, or to a cluster that gets none.
-type Action string
-
-// The actions, in the order in which they are listed.
-const (
-	Added     Action = "added"
-	Adopted   Action = "adopted"
-	Updated   Action = "updated"
-	Removed   Action = "removed"
-	Unchanged Action = "unchanged"
-	Stale     Action = "stale"
-	OutOfDate Action = "out-of-date"
-	Skipped   Action = "skipped"
-)
-
-// Actions lists every action.
-func Actions() []Action {
-	return []Action{Added, Adopted, Updated, Removed, Unchanged, Stale, OutOfDate, Skipped}
+// LoginQuestion asks how one context is to log in.
+type LoginQuestion struct {
+	// Options has the choices so far: the context's own, under those of the settings.
+	Options  platform.Options
+	Sighting cluster.Sighting
+	// IsNew is set for a context that has no earlier choices to keep.
+	IsNew bool
+	// Creator is the AWS login that made the cluster, if the code tells.
+	Creator mark.Login
 }
 
-// Synced reports whether the action leaves a context as a source describes it.
-func (a Action) Synced() bool { return a == Added || a == Adopted || a == Updated || a == Unchanged }
+// planner holds one sync while it is worked out.
+type planner struct {
+	Options
+	*index
 
-// Change is one line of a plan.
-type Change struct {
-	cluster.Identity
+	// sources has those that could be read, by key.
+	sources map[string]source.Source
+	// absentFrom maps the ID of each cluster that a cloud does not have to that cloud's key.
+	absentFrom map[string]string
+	// notReady has the IDs of the clusters that a cloud says are not running.
+	notReady map[string]bool
+	// newClusters are those that have no context yet.
+	newClusters []cluster.Cluster
+	// hasNewClusters has the keys of their sources.
+	hasNewClusters map[string]bool
 
-	Action  Action
-	Context string
-	// Variant is set for a second context of the cluster.
-	Variant string
-	ID      string
-	Server  string
-	// Claim is the source and address that the change stems from.
-	Claim mark.Claim
-	// Sighted is set when a source of this run holds the cluster.
-	Sighted bool
-	// Parts names what an update changes, such as "server".
-	Parts []string
-	// Err says why a cluster is skipped or a source is out of date.
-	Err error
-	// Expires is when the context's inline credentials do, if that is known.
-	Expires time.Time
-	// Twin is a context of someone else's that has the same server.
-	Twin string
-	// Wanted is the name that the user's template would give, were the context new.
-	Wanted string
-	// Unverified is set when a Google login is newly paired with a bare
-	// address, which no host pattern can vouch for.
-	Unverified bool
-	// Hint is something that the user may want to act on, though all went well.
-	Hint error
+	changes []Change
 }
 
-// InLine reports whether this run has brought the context in line with a source.
-func (c Change) InLine() bool { return c.Action.Synced() && c.Sighted }
-
-// Sync brings config in line with the sources.
-func Sync(config *api.Config, sources []discover.Source, o Options) []Change {
-	p := &planner{Options: o, ledger: newLedger(config), sources: map[string]discover.Source{}, absent: map[string]string{}, unready: map[string]bool{}}
+// Sync brings config in line with the sources, and returns what it changed.
+func Sync(config *api.Config, sources []source.Source, o Options) []Change {
+	p := &planner{
+		Options:        o,
+		index:          newIndex(config),
+		sources:        map[string]source.Source{},
+		absentFrom:     map[string]string{},
+		notReady:       map[string]bool{},
+		hasNewClusters: map[string]bool{},
+	}
 	var sightings []cluster.Sighting
 	for _, s := range sources {
 		if s.Status != cluster.Failed {
-			p.sources[s.Source.Key] = s
+			p.addSource(s)
 			sightings = append(sightings, s.Sightings...)
-			for _, skip := range s.Skipped {
-				p.unready[skip.ID()] = p.unready[skip.ID()] || s.IsCloud && errors.Is(skip.Err, cloud.ErrNotReady)
-			}
-			for _, id := range s.Absent {
-				p.absent[id] = s.Source.Key
-			}
 		}
 	}
-	stored := make([]mark.Mark, len(p.contexts))
-	for i, c := range p.contexts {
-		stored[i] = c.mark
-	}
-	p.followMoves()
 
-	p.newcomers = p.match(cluster.Merge(sightings))
-	p.hasNewcomers = map[string]bool{}
-	for _, s := range slices.Concat(p.newcomers...) {
-		p.hasNewcomers[s.Source.Key] = true
-	}
-	for i, c := range p.contexts {
-		if p.admits(c) {
-			p.review(c)
+	p.followMovedFiles()
+	p.match(cluster.Merge(sightings))
+	for _, c := range p.ours {
+		if p.passesFilters(c) {
+			p.withdrawClaims(c)
 			p.reconcile(c)
-			p.conclude(c, stored[i])
+			p.finish(c)
 		}
 	}
-	// Last, so that a name which has been pruned is free again.
-	p.welcome()
+	// New contexts come last, so that a name which has been pruned is free again.
+	p.addContexts()
+	p.reportSkips(sources)
+	return sorted(p.changes)
+}
 
+func (p *planner) addSource(s source.Source) {
+	p.sources[s.Key()] = s
+	for _, skip := range s.Skipped {
+		if s.IsCloud && errors.Is(skip.Err, cloud.ErrNotReady) {
+			p.notReady[skip.ID()] = true
+		}
+	}
+	for _, id := range s.Absent {
+		p.absentFrom[id] = s.Key()
+	}
+}
+
+// finish stores the mark of an existing context, and records what became of it.
+func (p *planner) finish(c *context) {
+	change := p.describe(Unchanged, c)
+	if c.isSynced() {
+		change = c.outcome
+	}
+	if c.isSynced() && c.mark.Variant == "" {
+		change.WantedName = p.wantedName(c)
+		if p.Adopt {
+			change.UnmanagedDuplicate = p.unmanagedDuplicate(c.sightings[0])
+		}
+	}
+
+	stored := c.storedMark
+	if !reflect.DeepEqual(stored.Claims, c.mark.Claims) || !reflect.DeepEqual(stored.Gone, c.mark.Gone) {
+		change.addPart(partSources)
+	}
+	if !reflect.DeepEqual(stored, c.mark) {
+		p.saveMark(c)
+		if change.Action == Unchanged {
+			change.addPart(partDetails)
+		}
+	}
+
+	if c.mark.Stale() {
+		p.finishStale(c)
+		return
+	}
+	change.Hint = c.hint
+	// A context that this sync has nothing to do with gets no line.
+	if c.isSynced() || change.Action != Unchanged || change.Hint != nil {
+		p.changes = append(p.changes, change)
+	}
+}
+
+// finishStale reports a stale context or, under --prune, removes it.
+func (p *planner) finishStale(c *context) {
+	change := p.describe(Stale, c)
+	change.Claim = c.mark.Gone
+	if p.Prune {
+		change.Action = Removed
+		p.remove(c)
+	}
+	// The sightings that this context refused may now have a context of their own.
+	if p.Prune && len(c.refused) > 0 {
+		p.changes = slices.DeleteFunc(p.changes, func(other Change) bool {
+			return other.Action == Skipped && other.Context == c.name
+		})
+		p.newClusters = append(p.newClusters, c.refused)
+	}
+	p.changes = append(p.changes, change)
+}
+
+// reportSkips records what the sources hold that may be a cluster, and cannot be used.
+func (p *planner) reportSkips(sources []source.Source) {
 	for _, s := range sources {
 		for _, skip := range s.Skipped {
-			if p.admitsSkip(s, skip) {
+			if p.skipPassesFilters(s, skip) {
 				p.report(Skipped, "", skip.Identity, skip.Origin, skip.Err)
 			}
 		}
 	}
-	return sorted(p.changes)
 }
 
-type planner struct {
-	Options
-	*ledger
-
-	// sources has those that could be read, by key.
-	sources map[string]discover.Source
-	// absent maps the ID of each cluster that a cloud does not have to that cloud's key.
-	absent map[string]string
-	// unready has the IDs of those that a cloud says are not running.
-	unready map[string]bool
-	// newcomers are the clusters that have no context yet.
-	newcomers []cluster.Cluster
-	// hasNewcomers has the keys of their sources.
-	hasNewcomers map[string]bool
-	changes      []Change
-}
-
-// claimOf returns the claim that an observation makes.
-func (p *planner) claimOf(o cluster.Origin) mark.Claim {
-	s := p.sources[o.Source.Key]
-	return mark.Claim{
-		Key: o.Source.Key, Dir: s.Dir, Workspace: s.Workspace, Lineage: o.Source.Lineage, Address: o.Address, Rank: mark.Rank(o.Rank),
-	}
-}
-
-func (p *planner) report(action Action, context string, id cluster.Identity, from cluster.Origin, err error) {
-	p.changes = append(p.changes, Change{Action: action, Context: context, Identity: id, ID: id.ID(), Claim: p.claimOf(from), Err: err})
-}
-
-func sorted(changes []Change) []Change {
-	order := Actions()
-	slices.SortStableFunc(changes, func(a, b Change) int {
-		return cmp.Or(
-			cmp.Compare(slices.Index(order, a.Action), slices.Index(order, b.Action)),
-			cmp.Compare(a.Context, b.Context), cmp.Compare(a.Claim.Key, b.Claim.Key), cmp.Compare(a.Claim.Address, b.Claim.Address),
-		)
+// report records why a cluster is skipped, or why a source is out of date.
+func (p *planner) report(action Action, contextName string, id cluster.Identity, from cluster.Origin, err error) {
+	p.changes = append(p.changes, Change{
+		Action:   action,
+		Context:  contextName,
+		Identity: id,
+		ID:       id.ID(),
+		Claim:    p.claimOf(from),
+		Err:      err,
 	})
-	return changes
 }

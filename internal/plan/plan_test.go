@@ -12,10 +12,9 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 	"pgregory.net/rapid"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
@@ -28,9 +27,9 @@ func TestMain(m *testing.M) {
 }
 
 // drawSources returns states that overlap and disagree as much as possible.
-func drawSources(t *rapid.T) []discover.Source {
+func drawSources(t *rapid.T) []source.Source {
 	pick := func(options ...string) string { return rapid.SampledFrom(options).Draw(t, "choice") }
-	var sources []discover.Source
+	var sources []source.Source
 	for _, key := range rapid.SliceOfNDistinct(rapid.SampledFrom([]string{"/a", "/b", "/c"}), 1, 3, rapid.ID).Draw(t, "keys") {
 		var clusters []fixture.Cluster
 		for _, name := range rapid.SliceOfDistinct(rapid.SampledFrom([]string{"eks:x", "eks:y", "kind:z"}), rapid.ID).Draw(t, "clusters") {
@@ -41,7 +40,7 @@ func drawSources(t *rapid.T) []discover.Source {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sources = append(sources, discover.Source{Scan: platform.Scan(state, key)})
+		sources = append(sources, source.Source{Scan: platform.Scan(state, key)})
 	}
 	if build := pick("", "", ",build=1", ",build=2"); build != "" {
 		state, _ := tfstate.Read(bytes.NewReader(fixture.State("x", 0, fixture.Cluster("eks:x"+build))), platform.Wants)
@@ -49,18 +48,21 @@ func drawSources(t *rapid.T) []discover.Source {
 		scan.Source.Lineage = ""
 		scan.Sightings[0].Origin = cluster.Origin{Source: scan.Source, Address: "x", Rank: cluster.Cloud}
 		scan.Sightings = scan.Sightings[:rapid.IntRange(0, 1).Draw(t, "in the cloud")]
-		sources = append(sources, discover.Source{Scan: scan, IsCloud: true})
+		sources = append(sources, source.Source{Scan: scan, IsCloud: true})
 	}
 	return sources
 }
 
 // sync goes through the file format, as a real run does.
-func sync(t *rapid.T, file string, sources []discover.Source) (string, *api.Config) {
+func sync(t *rapid.T, file string, sources []source.Source) (string, *api.Config) {
 	config, err := clientcmd.Load([]byte(file))
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan.Sync(config, sources, plan.Options{Login: func(*platform.Options, cluster.Sighting, bool, mark.Login) {}, Missing: func(string) bool { return false }})
+	plan.Sync(config, sources, plan.Options{
+		ChooseLogin:   func(q plan.LoginQuestion) platform.Options { return q.Options },
+		IsMissingFile: func(string) bool { return false },
+	})
 	data, err := clientcmd.Write(*config)
 	if err != nil {
 		t.Fatal(err)

@@ -5,109 +5,137 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
-// subject is a cluster as the filters see it.
-type subject struct {
+// filterSubject is a cluster as the filters see it.
+type filterSubject struct {
 	names []string
 	tags  map[string]string
+	// isUnsighted is set when no source of this run has the cluster, so that its tags are not known.
+	isUnsighted bool
 }
 
-func (c *context) subject(names ...string) subject {
-	s := subject{names: append(names, c.name, c.mark.Name, c.mark.Terraform().Address)}
-	for _, seen := range c.sightings {
-		s.names = append(s.names, cmp.Or(seen.Name, seen.Label), seen.Address)
+func (c *context) filterSubject(moreNames ...string) filterSubject {
+	subject := filterSubject{names: append(moreNames, c.name, c.mark.Name, c.mark.Terraform().Address)}
+	for _, s := range c.sightings {
+		subject.names = append(subject.names, cmp.Or(s.Name, s.Label), s.Address)
 	}
 	if len(c.sightings) > 0 {
-		s.tags = c.sightings[0].Tags
-		return s
+		subject.tags = c.sightings[0].Tags
+		return subject
 	}
-	// Of a cluster that was not seen, only the tags that it was chosen by are known.
-	s.tags = map[string]string{}
-	for _, claim := range c.claims() {
-		maps.Copy(s.tags, claim.Recipe.Implied())
+	// Of a cluster that was not seen, only the tags that it was once chosen by are known.
+	subject.isUnsighted = true
+	subject.tags = map[string]string{}
+	for _, claim := range c.allClaims() {
+		maps.Copy(subject.tags, claim.Recipe.Implied())
 	}
-	return s
+	return subject
 }
 
-func (s subject) passes(f filter.Filter) bool { return f.Admits(s.tags, s.names...) }
+func (s filterSubject) passes(f filter.Filter) bool { return f.Admits(s.tags, s.names...) }
 
-// claims includes the one that has ended, if there is one.
-func (c *context) claims() []mark.Claim { return append(slices.Clone(c.mark.Claims), c.mark.Gone) }
-
-// recipe returns the first of a source's recipes that admits a cluster.
-func (p *planner) recipe(source discover.Source, s subject, seen bool) (mark.Recipe, bool) {
-	for _, recipe := range source.Recipes {
-		f := recipe.Over(source.Project.Filter)
-		if !seen {
+// recipeFor returns the first of a source's recipes whose filter a cluster passes.
+func recipeFor(from source.Source, subject filterSubject) (mark.Recipe, bool) {
+	for _, recipe := range from.Recipes {
+		f := recipe.Over(from.Project.Filter)
+		if subject.isUnsighted {
 			f.Tags = nil
 		}
-		if s.passes(f) {
+		if subject.passes(f) {
 			return recipe, true
 		}
 	}
-	return mark.Recipe{}, len(source.Recipes) == 0
+	return mark.Recipe{}, len(from.Recipes) == 0
 }
 
-// admits reports whether a cluster passes the user's filters, and those of one
-// of its sources. A cloud that only confirms clusters has no say.
-func (p *planner) admits(c *context, names ...string) bool {
-	var keys []string
-	for _, seen := range c.sightings {
-		keys = append(keys, seen.Source.Key)
+// passesFilters reports whether a cluster passes the user's filters, and those
+// of at least one of its sources.
+func (p *planner) passesFilters(c *context, moreNames ...string) bool {
+	subject := c.filterSubject(moreNames...)
+	if !subject.passes(p.Filter) {
+		return false
 	}
-	for _, claim := range c.claims() {
+	sources := p.filteringSources(c)
+	return len(sources) == 0 || slices.ContainsFunc(sources, func(from source.Source) bool {
+		_, passes := recipeFor(from, subject)
+		return passes
+	})
+}
+
+// filteringSources returns this run's sources that sight or claim a cluster. A
+// cloud that only confirms clusters has no filter, and is left out.
+func (p *planner) filteringSources(c *context) []source.Source {
+	var keys []string
+	for _, s := range c.sightings {
+		keys = append(keys, s.Source.Key)
+	}
+	for _, claim := range c.allClaims() {
 		keys = append(keys, claim.Key)
 	}
-	keys = slices.DeleteFunc(keys, func(key string) bool {
-		source, read := p.sources[key]
-		return !read || source.IsCloud && !source.IsListed
-	})
-	s := c.subject(names...)
-	return s.passes(p.Filter) && (len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool {
-		_, ok := p.recipe(p.sources[key], s, len(c.sightings) > 0)
-		return ok
-	}))
-}
-
-func (p *planner) admitsSkip(source discover.Source, skip cluster.Skip) bool {
-	s := subject{[]string{skip.Name, skip.Address}, skip.Tags}
-	_, ok := p.recipe(source, s, true)
-	return ok && s.passes(p.Filter)
-}
-
-// claimFor returns the claim that a sighting makes on c, with the recipe by
-// which "sync --all" is to read its source again.
-func (p *planner) claimFor(c *context, s cluster.Sighting) mark.Claim {
-	claim, source := p.claimOf(s.Origin), p.sources[s.Source.Key]
-	recipe, ok := p.recipe(source, c.subject(), true)
-	if !ok {
-		recipe = source.Recipes[0]
-	}
-	switch {
-	case discover.IsPipe(claim.Key):
-		return claim
-	case source.IsListed:
-		recipe.Profile, recipe.Scope = s.Access.AWSProfile, mark.Listed
-	case source.IsCloud:
-		recipe = mark.Recipe{Reading: mark.Reading{Profile: s.Access.AWSProfile}}
-	}
-
-	if i := slices.IndexFunc(c.mark.Claims, func(old mark.Claim) bool { return old.Key == claim.Key }); i >= 0 {
-		switch old := c.mark.Claims[i].Recipe; {
-		case source.IsRemembered, old.Scope == mark.Listed && !source.IsListed:
-			recipe = old
-		case !p.hasNewcomers[claim.Key]:
-			// With no cluster to name or leave out, the flags only said which contexts to touch.
-			if recipe.Name = old.Name; !recipe.IsEmpty() {
-				recipe.Filter = old.Filter
-			}
+	var sources []source.Source
+	for _, key := range keys {
+		from, wasRead := p.sources[key]
+		onlyConfirms := from.IsCloud && !from.IsListed
+		if wasRead && !onlyConfirms {
+			sources = append(sources, from)
 		}
 	}
-	claim.Recipe = recipe
+	return sources
+}
+
+func (p *planner) skipPassesFilters(from source.Source, skip cluster.Skip) bool {
+	subject := filterSubject{names: []string{skip.Name, skip.Address}, tags: skip.Tags}
+	_, passes := recipeFor(from, subject)
+	return passes && subject.passes(p.Filter)
+}
+
+// claimWithRecipe returns the claim that a sighting makes on a context, with the
+// recipe by which "sync --all" is to read the source again.
+func (p *planner) claimWithRecipe(c *context, s cluster.Sighting) mark.Claim {
+	claim := p.claimOf(s.Origin)
+	if source.IsPipe(claim.Key) {
+		return claim
+	}
+	from := p.sources[claim.Key]
+	claim.Recipe = newRecipe(from, c, s)
+
+	old, hadClaim := findClaim(c.mark.Claims, claim.Key)
+	if !hadClaim {
+		return claim
+	}
+	// Confirming one cluster must not make "sync --all" stop listing the rest.
+	wouldNarrow := old.Recipe.Scope == mark.Listed && !from.IsListed
+	if from.IsRemembered || wouldNarrow {
+		claim.Recipe = old.Recipe
+		return claim
+	}
+	// With no new cluster to name or leave out, the flags only said which contexts to touch.
+	if !p.hasNewClusters[claim.Key] {
+		claim.Recipe.Name = old.Recipe.Name
+		if !claim.Recipe.IsEmpty() {
+			claim.Recipe.Filter = old.Recipe.Filter
+		}
+	}
 	return claim
+}
+
+// newRecipe returns how this run has read a sighting's source.
+func newRecipe(from source.Source, c *context, s cluster.Sighting) mark.Recipe {
+	if from.IsCloud && !from.IsListed {
+		return mark.Recipe{Reading: mark.Reading{Profile: s.Access.AWSProfile}}
+	}
+	recipe, passes := recipeFor(from, c.filterSubject())
+	if !passes {
+		recipe = from.Recipes[0]
+	}
+	if from.IsListed {
+		recipe.Profile = s.Access.AWSProfile
+		recipe.Scope = mark.Listed
+	}
+	return recipe
 }

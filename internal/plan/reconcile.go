@@ -3,146 +3,189 @@ package plan
 import (
 	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
-// standing is how far a sighting may be believed about an existing context.
-// Of two sightings of one rank, the higher standing is taken.
-type standing int
+// verdict says how far a sighting may be believed about an existing context.
+// Of two sightings of one rank, that with the later verdict in this list is taken.
+type verdict int
 
 const (
-	// stranger disagrees, and its source has no claim on the context.
-	stranger standing = iota
-	// behind disagrees with a higher rank or a later state.
-	behind
-	// rollback goes back to an earlier fingerprint, and is entitled to.
-	rollback
-	// agrees has the fingerprint that the context has.
-	agrees
-	// news has a new fingerprint, and is entitled to set it.
-	news
+	// unauthorised has another fingerprint, and its source has no claim on the context.
+	unauthorised verdict = iota
+	// outdated disagrees with a higher rank, or with a later state.
+	outdated
+	// rolledBack has a fingerprint that the context had before, and may restore it.
+	rolledBack
+	// matching has the fingerprint that the context has.
+	matching
+	// rebuilt has a new fingerprint, and may set it.
+	rebuilt
 )
 
-func (p *planner) standing(c *context, s cluster.Sighting) standing {
-	prints := s.Fingerprints()
-	rival := cluster.Rank(c.rival(s.Source.Key).Rank)
-	_, claims := c.claimBy(s.Source)
-	older := slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
-		return s.Source.Lineage != "" && other.Source.Lineage == s.Source.Lineage && other.Source.Serial > s.Source.Serial
-	})
+// judge applies the table in docs/sync.md, under "Which source wins".
+func (p *planner) judge(c *context, s cluster.Sighting) verdict {
+	_, hasClaim := c.claimBy(s.Source)
+	otherRank := c.bestOtherRank(s.Source.Key)
+	isOutranked := otherRank > s.Rank
+	sharesEndpoint := overlap(s.Fingerprints(), c.mark.Fingerprints)
 
-	// One familiar endpoint must not let a stranger bring in another.
-	chosen := prints[0]
-	if server, err := platform.Server(s, p.options(c, s)); err == nil {
-		chosen = cluster.NewFingerprint(server, s.CAFor(server))
-	}
-	switch familiar := overlap(prints, c.mark.Fingerprints); {
-	case slices.Contains(c.mark.Fingerprints, chosen), familiar && (rival > s.Rank || claims):
-		return agrees
+	switch {
+	case slices.Contains(c.mark.Fingerprints, p.chosenFingerprint(c, s)):
+		return matching
+	case sharesEndpoint && (hasClaim || isOutranked):
+		// Any other source must not use one known endpoint to bring in an unknown one.
+		return matching
 	case s.Rank == cluster.Cloud:
-		return news
-	case rival > s.Rank && !p.isOwnersWord(c, s), older:
-		return behind
-	case !familiar && overlap(prints, c.mark.Superseded):
-		if p.Force || claims && s.Rank > rival {
-			return rollback
+		return rebuilt
+	case isOutranked && !p.ownerOverridesCloud(c, s), c.hasLaterCopyOf(s.Source):
+		return outdated
+	case !sharesEndpoint && overlap(s.Fingerprints(), c.mark.Superseded):
+		if p.Force || hasClaim && s.Rank > otherRank {
+			return rolledBack
 		}
-		return behind
-	case claims || p.Force:
-		return news
+		return outdated
+	case hasClaim || p.Force:
+		return rebuilt
 	default:
-		return stranger
+		return unauthorised
 	}
 }
 
-// isOwnersWord reports whether s stands against what the cloud once said: it is
-// the owner's, the cloud has not been asked in this run, and has not superseded it.
-func (p *planner) isOwnersWord(c *context, s cluster.Sighting) bool {
-	claim, _ := c.claimBy(s.Source)
-	asked := p.absent[c.mark.ID] != "" || c.sightings[0].Rank == cluster.Cloud
-	return claim.Rank == owner && s.Rank == cluster.Managed && !asked && !overlap(s.Fingerprints(), c.mark.Superseded)
+// chosenFingerprint returns that of the endpoint which the context would use.
+func (p *planner) chosenFingerprint(c *context, s cluster.Sighting) cluster.Fingerprint {
+	server, err := platform.Server(s, p.loginOptions(c, s))
+	if err != nil {
+		return s.Fingerprints()[0]
+	}
+	return cluster.NewFingerprint(server, s.CAFor(server))
 }
 
-func overlap(a, b []cluster.Fingerprint) bool {
-	return slices.ContainsFunc(a, func(fp cluster.Fingerprint) bool { return slices.Contains(b, fp) })
+// hasLaterCopyOf reports whether this run has read a later state of the same lineage.
+func (c *context) hasLaterCopyOf(state cluster.Source) bool {
+	return state.Lineage != "" && slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
+		return other.Source.Lineage == state.Lineage && other.Source.Serial > state.Serial
+	})
+}
+
+// ownerOverridesCloud reports whether a sighting is the owner's, and stands against
+// what the cloud said in an earlier sync. It never does against what the cloud
+// says in this one, or with a fingerprint that the cloud has superseded.
+func (p *planner) ownerOverridesCloud(c *context, s cluster.Sighting) bool {
+	claim, _ := c.claimBy(s.Source)
+	isOwner := claim.Rank == ownerRank && s.Rank == cluster.Managed
+	cloudWasAsked := p.absentFrom[c.mark.ID] != "" || c.isConfirmedByCloud()
+	return isOwner && !cloudWasAsked && !overlap(s.Fingerprints(), c.mark.Superseded)
 }
 
 // reconcile updates a context from the best sighting that may be believed.
 func (p *planner) reconcile(c *context) {
-	best, bestStanding := -1, behind
-	for i, s := range c.sightings {
-		if standing := p.standing(c, s); standing > bestStanding && (best < 0 || s.Rank == c.sightings[best].Rank) {
-			best, bestStanding = i, standing
-		}
-	}
-	if best >= 0 {
-		s := c.sightings[best]
-		// News that a better source shares is written in that source's words.
-		if bestStanding != agrees {
-			s = c.sightings[slices.IndexFunc(c.sightings, func(other cluster.Sighting) bool {
-				return slices.Equal(other.Fingerprints(), s.Fingerprints())
-			})]
-		}
-		outcome, err := p.update(c, s, bestStanding)
+	s, v := p.bestSighting(c)
+	if v >= rolledBack {
+		outcome, err := p.update(c, s, v)
 		if err != nil {
 			p.report(Skipped, c.name, s.Identity, s.Origin, err)
 			return
 		}
-		c.outcome, c.outcome.Claim = outcome, p.claimOf(s.Origin)
-		c.revive(s, bestStanding != agrees)
+		outcome.Claim = p.claimOf(s.Origin)
+		c.outcome = outcome
+		if v != matching || c.showsItIsBack(s) {
+			c.mark.Gone = mark.Claim{}
+		}
 	}
-	p.settle(c)
+	p.updateClaims(c)
 }
 
-// update writes what s says, unless a higher rank knows better and the user
-// has asked for nothing new.
-func (p *planner) update(c *context, s cluster.Sighting, standing standing) (Change, error) {
-	if standing != agrees || cluster.Rank(c.rival(s.Source.Key).Rank) <= s.Rank || p.isOwnersWord(c, s) {
-		return p.write(c, s, true)
+// bestSighting returns the sighting of the highest rank that may be believed,
+// with its verdict. The verdict is outdated if there is none.
+func (p *planner) bestSighting(c *context) (cluster.Sighting, verdict) {
+	var best cluster.Sighting
+	bestVerdict := outdated
+	for _, s := range c.sightings {
+		if s.Rank < best.Rank {
+			break
+		}
+		if v := p.judge(c, s); v > bestVerdict {
+			best = s
+			bestVerdict = v
+		}
+	}
+	if bestVerdict == outdated || bestVerdict == matching {
+		return best, bestVerdict
+	}
+	// If a better source has the same new fingerprint, its details are the ones to write.
+	for _, s := range c.sightings {
+		if slices.Equal(s.Fingerprints(), best.Fingerprints()) {
+			return s, bestVerdict
+		}
+	}
+	return best, bestVerdict
+}
+
+// update writes what a sighting says. If a higher rank has described the
+// cluster, it writes only what the user asks for anew, or what is missing.
+func (p *planner) update(c *context, s cluster.Sighting, v verdict) (Change, error) {
+	isOutranked := c.bestOtherRank(s.Source.Key) > s.Rank && !p.ownerOverridesCloud(c, s)
+	if v != matching || !isOutranked {
+		return p.writeSighting(c, s)
 	}
 	if s.Platform == c.mark.Platform {
 		s.Identity = c.mark.Identity()
+		clusterEntry, user := p.entriesOf(c.name)
+		if clusterEntry == nil || user == nil || p.loginOptions(c, s) != c.mark.Options() {
+			return p.writeLogin(c, s)
+		}
 	}
-	server, user := p.entries(c.name)
-	if s.Platform == c.mark.Platform && (server == nil || user == nil || p.options(c, s) != c.mark.Options()) {
-		return p.write(c, s, false)
-	}
-	change := p.change(Unchanged, c)
-	p.furnish(c, &change)
+	change := p.describe(Unchanged, c)
+	p.applyNamespaceAndProxy(c, &change)
 	return change, nil
 }
 
-// settle gives a claim to each source that agrees with the context as it now
-// is, and reports the others.
-func (p *planner) settle(c *context) {
-	claimed, reported := map[string]bool{}, map[string]bool{}
+// updateClaims gives a claim to each source that agrees with the context as it
+// now is, and reports each of the others once.
+func (p *planner) updateClaims(c *context) {
+	claimed := map[string]bool{}
+	reported := map[string]bool{}
 	for _, s := range c.sightings {
 		key := s.Source.Key
-		switch standing := p.standing(c, s); {
-		case claimed[key] && standing == agrees, reported[key]:
-		case standing == agrees:
+		if reported[key] {
+			continue
+		}
+		switch v := p.judge(c, s); v {
+		case matching:
+			if !claimed[key] {
+				c.setClaim(p.claimWithRecipe(c, s))
+			}
 			claimed[key] = true
-			c.setClaim(p.claimFor(c, s))
-		case standing == stranger:
-			reported[key], c.refused = true, append(c.refused, s)
-			p.report(Skipped, c.name, s.Identity, s.Origin,
-				problem.New("it gives context %q another server or CA, and is not a source of that context", c.name).
-					Try("if the cluster was rebuilt and this is its state now, pass --force"))
+		case unauthorised:
+			reported[key] = true
+			p.refuse(c, s)
 		default:
 			reported[key] = true
-			err := problem.New("its server or CA is not the one that context %q has from a better or later source", c.name).
-				Try("apply or refresh this stack; sync --refresh asks the cloud which is right")
-			if c.sightings[0].Rank == cluster.Cloud {
-				err = problem.New("the state is behind: the cloud gives another server or CA, which context %q now has", c.name).
-					Run("terraform apply -refresh-only")
-			}
-			// It has lost to other news, and must not win next time.
-			if standing == news || c.sightings[0].Rank == cluster.Cloud {
+			// A fingerprint that has lost to another new one must not win the next sync.
+			if v == rebuilt || c.isConfirmedByCloud() {
 				c.supersede(s.Fingerprints())
 			}
-			p.report(OutOfDate, c.name, s.Identity, s.Origin, err)
+			p.report(OutOfDate, c.name, s.Identity, s.Origin, outOfDateError(c))
 		}
 	}
+}
+
+func (p *planner) refuse(c *context, s cluster.Sighting) {
+	c.refused = append(c.refused, s)
+	err := problem.New("it gives context %q another server or CA, and is not a source of that context", c.name).
+		Try("if the cluster was rebuilt and this is its state now, pass --force")
+	p.report(Skipped, c.name, s.Identity, s.Origin, err)
+}
+
+func outOfDateError(c *context) error {
+	if c.isConfirmedByCloud() {
+		return problem.New("the state is behind: the cloud gives another server or CA, which context %q now has", c.name).
+			Run("terraform apply -refresh-only")
+	}
+	return problem.New("its server or CA is not the one that context %q has from a better or later source", c.name).
+		Try("apply or refresh this stack; sync --refresh asks the cloud which is right")
 }

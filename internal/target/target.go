@@ -19,6 +19,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -162,7 +163,7 @@ func (f Finder) address(t snippet.Target, m mark.Mark) (address string, proven b
 	}
 	unproven := map[string]bool{}
 	for _, claim := range m.Claims {
-		if local.Status == cluster.Failed && claim.Rank > mark.Rank(cluster.Output) && (claim.From(f.dir) || discover.IsPipe(claim.Key)) {
+		if local.Status == cluster.Failed && claim.Rank > mark.Rank(cluster.Output) && (claim.From(f.dir) || source.IsPipe(claim.Key)) {
 			candidates, unproven[claim.Address] = append(candidates, claim.Address), !claim.From(f.dir)
 		}
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
+// DefaultWorkspace is the workspace of a directory that has selected none.
+const DefaultWorkspace = "default"
+
 const unitFile = "terragrunt.hcl"
 
 // IsUnit reports whether dir is run by Terragrunt.
