@@ -31,37 +31,37 @@ type hcp struct {
 
 const defaultHost = "app.terraform.io"
 
-func (l *Logins) newHCP(s settings, t *trust) (store, error) {
+func (l *Logins) newHCP(c Config, t *trust) (store, error) {
 	h := hcp{
-		host: strings.ToLower(cmp.Or(s.text("hostname", "TF_CLOUD_HOSTNAME"), defaultHost)), organization: s.text("organization", "TF_CLOUD_ORGANIZATION"),
-		name: s.text("workspaces.name"), prefix: s.text("workspaces.prefix"), project: s.text("workspaces.project", "TF_CLOUD_PROJECT"), tags: url.Values{},
+		host: strings.ToLower(cmp.Or(c.text("hostname", "TF_CLOUD_HOSTNAME"), defaultHost)), organization: c.text("organization", "TF_CLOUD_ORGANIZATION"),
+		name: c.text("workspaces.name"), prefix: c.text("workspaces.prefix"), project: c.text("workspaces.project", "TF_CLOUD_PROJECT"), tags: url.Values{},
 	}
 	if u, err := url.Parse("https://" + h.host); err != nil || u.Host != h.host {
 		return nil, problem.New("its backend's hostname is not the name of a host").Try("check the backend block, and TF_CLOUD_HOSTNAME")
 	}
-	for i, key := range s.below("workspaces.tags") {
+	for i, key := range c.below("workspaces.tags") {
 		if _, err := strconv.Atoi(key); err == nil {
-			h.tags.Set("search[tags]", strings.TrimPrefix(h.tags.Get("search[tags]")+","+s.text("workspaces.tags."+key), ","))
+			h.tags.Set("search[tags]", strings.TrimPrefix(h.tags.Get("search[tags]")+","+c.text("workspaces.tags."+key), ","))
 		} else {
 			h.tags.Set(fmt.Sprintf("filter[tagged][%d][key]", i), key)
-			h.tags.Set(fmt.Sprintf("filter[tagged][%d][value]", i), s.text("workspaces.tags."+key))
+			h.tags.Set(fmt.Sprintf("filter[tagged][%d][value]", i), c.text("workspaces.tags."+key))
 		}
 	}
 	choice := h.name + h.prefix + h.project + h.tags.Encode()
-	if choice == "" && s.kind == "cloud" {
-		h.name, choice = s.text("TF_WORKSPACE"), s.text("TF_WORKSPACE")
+	if choice == "" && c.Type == "cloud" {
+		h.name, choice = c.text("TF_WORKSPACE"), c.text("TF_WORKSPACE")
 	}
 	// Any other token is found by its host's name.
 	if h.host != defaultHost {
-		if _, err := t.admit(s.get("hostname", "TF_CLOUD_HOSTNAME"), s.get("token")); err != nil {
+		if _, err := t.admit(c.get("hostname", "TF_CLOUD_HOSTNAME"), c.get("token")); err != nil {
 			return nil, err
 		}
 	}
-	token := s.text("token")
+	token := c.text("token")
 	h.connect = func(ctx context.Context) (hcpHost, error) {
 		return l.hcp.Do(h.host+" "+token, func() (hcpHost, error) { return connectHCP(ctx, h.host, token) })
 	}
-	return h, s.need("organization", h.organization, "workspaces.name", choice)
+	return h, c.need("organization", h.organization, "workspaces.name", choice)
 }
 
 // remote returns a workspace's name at the host.

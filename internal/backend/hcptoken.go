@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
@@ -28,7 +29,7 @@ func hcpToken(ctx context.Context, host string) (token string, err error) {
 	}
 	var helpers hcl.Blocks
 	for _, path := range cliFiles() {
-		body, _ := tfconfig.Parse(path) // the format is looser than HCL 2, and most of these files are absent
+		body, _ := tfconfig.Parse(files.Disk{}, path) // the format is looser than HCL 2, and most of these files are absent
 		for _, block := range tfconfig.BlocksIn(body, "credentials", "host") {
 			if strings.EqualFold(block.Labels[0], host) {
 				token = tfconfig.Literal(block.Body, "token")
@@ -81,10 +82,10 @@ func askHelper(ctx context.Context, helper *hcl.Block, host string) (string, err
 	if len(programs) == 0 {
 		return "", problem.New("%s is not installed", name).Try("put it in " + filepath.Join(folder, "plugins"))
 	}
-	s := newSettings("")
-	s.setBody("", helper.Body, fromUser)
+	c := newConfig("")
+	c.setBody("", helper.Body, fromUser)
 	var args []string
-	for _, arg := range s.list("args") {
+	for _, arg := range c.list("args") {
 		args = append(args, arg.text)
 	}
 	cmd := exec.CommandContext(ctx, programs[0], append(args, "get", host)...)

@@ -22,24 +22,24 @@ type web struct {
 	client  *http.Client
 }
 
-func newHTTP(s settings, t *trust) (store, error) {
-	address := s.get("address", "TF_HTTP_ADDRESS")
-	if err := s.need("address", address.text); err != nil {
+func newHTTP(c Config, t *trust) (store, error) {
+	address := c.get("address", "TF_HTTP_ADDRESS")
+	if err := c.need("address", address.text); err != nil {
 		return nil, err
 	}
-	user, password := s.get("username", "TF_HTTP_USERNAME"), s.get("password", "TF_HTTP_PASSWORD")
-	key, header := s.get("client_private_key_pem", "TF_HTTP_CLIENT_PRIVATE_KEY_PEM"), http.Header{}
+	user, password := c.get("username", "TF_HTTP_USERNAME"), c.get("password", "TF_HTTP_PASSWORD")
+	key, header := c.get("client_private_key_pem", "TF_HTTP_CLIENT_PRIVATE_KEY_PEM"), http.Header{}
 	credentials := []setting{user, password, key}
-	for _, name := range s.below("headers") {
-		header.Set(name, s.text("headers."+name))
-		credentials = append(credentials, s.get("headers."+name))
+	for _, name := range c.below("headers") {
+		header.Set(name, c.text("headers."+name))
+		credentials = append(credentials, c.get("headers."+name))
 	}
 	u, err := t.admit(address, credentials...)
 	if err != nil {
 		return nil, err
 	}
-	transport, err := httpTransport(s.text("client_ca_certificate_pem", "TF_HTTP_CLIENT_CA_CERTIFICATE_PEM"),
-		s.text("client_certificate_pem", "TF_HTTP_CLIENT_CERTIFICATE_PEM"), key.text)
+	transport, err := httpTransport(c.text("client_ca_certificate_pem", "TF_HTTP_CLIENT_CA_CERTIFICATE_PEM"),
+		c.text("client_certificate_pem", "TF_HTTP_CLIENT_CERTIFICATE_PEM"), key.text)
 	if err != nil {
 		return nil, err
 	}

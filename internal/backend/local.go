@@ -11,16 +11,18 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 )
-
-const stateFile = "terraform.tfstate"
 
 // local is the path of the default workspace's state, and the folder of the others.
 type local struct{ file, folder string }
 
-func newLocal(w workdir, s settings) (local, error) {
-	l := local{files.Under(w.dir, cmp.Or(s.text("path"), stateFile)), files.Under(w.dir, cmp.Or(s.text("workspace_dir"), "terraform.tfstate.d"))}
-	if !files.Exists(l.file) && !files.Exists(l.folder) && !tfconfig.IsModule(w.dir) {
+func newLocal(c Config) (local, error) {
+	l := local{
+		file:   files.Under(c.dir, cmp.Or(c.text("path"), workdir.StateFile)),
+		folder: files.Under(c.dir, cmp.Or(c.text("workspace_dir"), "terraform.tfstate.d")),
+	}
+	if !files.Exists(l.file) && !files.Exists(l.folder) && !tfconfig.IsModule(files.Disk{}, c.dir) {
 		return l, problem.New("it has no Terraform files and no state").
 			Try("name a Terraform directory or a state file; or look below it with --recursive; or refresh what was synced before with --all")
 	}
@@ -31,7 +33,7 @@ func (l local) path(workspace string) string {
 	if workspace == tfconfig.DefaultWorkspace {
 		return l.file
 	}
-	return filepath.Join(l.folder, workspace, stateFile)
+	return filepath.Join(l.folder, workspace, workdir.StateFile)
 }
 
 func (l local) key(workspace string) string { return files.RealPath(l.path(workspace)) }

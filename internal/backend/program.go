@@ -15,41 +15,45 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 )
 
 // OpenByProgram returns a directory's backend as terraform, tofu or terragrunt
-// reads it. That runs whatever the checkout has them run.
-func (l *Logins) OpenByProgram(dir string, r Request) (*Backend, error) {
-	w, err := findWorkdir(dir)
+// reads it. That runs whatever the checkout has them run. direct is the same
+// backend as it is read without them, or nil if it cannot be.
+func OpenByProgram(dir workdir.Dir, overrides []string, direct *Backend) (*Backend, error) {
+	record, err := recordedConfig(dir)
 	if err != nil {
 		return nil, err
 	}
-	record, err := w.record()
-	if err != nil {
-		return nil, err
+	if len(overrides) > 0 {
+		return nil, problem.New("--cli reads the state that init chose, and cannot follow --backend-config").Run("%s", dir.Command("init -backend-config=..."))
 	}
-	if len(r.Config) > 0 {
-		return nil, problem.New("--cli reads the state that init chose, and cannot follow --backend-config").Run("%s", w.command("init -backend-config=..."))
+	b := &Backend{
+		Type:  cmp.Or(record.Type, blockConfig(dir).Type),
+		store: program{dir: dir, name: dir.Program(), direct: direct},
 	}
-	p := program{workdir: w, name: w.program(), direct: func(string) string { return "" }}
-	b := &Backend{Type: cmp.Or(record.kind, w.block().kind), apply: w.command("apply")}
-	// A state is the same source, whoever fetches it.
-	if direct, err := l.Open(dir, r); err == nil {
-		p.direct, b.Profile, b.Trusted, b.Settings = direct.Key, direct.Profile, direct.Trusted, direct.Settings
+	if direct != nil {
+		b.Profile = direct.Profile
+		b.Trusted = direct.Trusted
+		b.Settings = direct.Settings
 	}
-	b.store = p
-	b.Selected, err = w.workspace(r)
-	return b, err
+	return b, nil
 }
 
 type program struct {
-	workdir
-
+	dir    workdir.Dir
 	name   string
-	direct func(workspace string) string
+	direct *Backend
 }
 
-func (p program) key(workspace string) string { return p.direct(workspace) }
+// key is the direct backend's, since a state is the same source whoever fetches it.
+func (p program) key(workspace string) string {
+	if p.direct == nil {
+		return ""
+	}
+	return p.direct.Key(workspace)
+}
 
 // open looks before it pulls: pulling a workspace that is missing would create it.
 func (p program) open(ctx context.Context, workspace string) (io.ReadCloser, error) {
@@ -61,7 +65,7 @@ func (p program) open(ctx context.Context, workspace string) (io.ReadCloser, err
 		}
 	}
 	// A cloud block with a name has no default workspace, and refuses to be told of one.
-	if workspace == tfconfig.DefaultWorkspace && p.selected() == tfconfig.DefaultWorkspace {
+	if workspace == tfconfig.DefaultWorkspace && p.dir.SelectedWorkspace() == tfconfig.DefaultWorkspace {
 		workspace = ""
 	}
 	state, err := p.run(ctx, workspace, "state", "pull")
@@ -89,14 +93,14 @@ func (p program) run(ctx context.Context, workspace string, args ...string) ([]b
 		args = append([]string{"run", "--no-auto-init", "--tf-forward-stdout", "--no-color", "--"}, args...)
 	}
 	cmd := exec.CommandContext(ctx, p.name, args...)
-	cmd.Dir, cmd.WaitDelay = p.named, time.Second
+	cmd.Dir, cmd.WaitDelay = p.dir.Named, time.Second
 	cmd.Env = append(cmd.Environ(), "TF_WORKSPACE="+workspace, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "TG_NON_INTERACTIVE=false")
-	if workspace == "" && os.Getenv("TF_WORKSPACE") != "" && p.block().kind == "cloud" {
+	if workspace == "" && os.Getenv("TF_WORKSPACE") != "" && blockConfig(p.dir).Type == "cloud" {
 		cmd.Env = append(cmd.Env, "TF_WORKSPACE="+os.Getenv("TF_WORKSPACE"))
 	}
 	out, err := cmd.Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-		return nil, problem.New("%s failed: %.200s", what, headline(failure)).Try("it is never initialised for you; if it has to be, run: " + p.command("init"))
+		return nil, problem.New("%s failed: %.200s", what, headline(failure)).Try("it is never initialised for you; if it has to be, run: " + p.dir.Command("init"))
 	} else if err != nil {
 		return nil, problem.New("%s cannot be run: %s", p.name, problem.OS(err)).Try("install it, or put it on PATH")
 	}

@@ -24,61 +24,67 @@ func Redact(address string) string {
 	return scheme + "://" + rest
 }
 
-// OpenURL returns the backend of one state. An address that the user has not
-// named, but that was remembered of a checkout, is trusted no more than that was.
-func (l *Logins) OpenURL(address string, named bool, r Request) (*Backend, error) {
+// URLConfig returns the config of the backend that has one state at an address.
+// An address that the user has not named, but that was remembered of a checkout,
+// is trusted no more than that checkout was.
+func URLConfig(address string, namedByUser bool, overrides []string) (Config, error) {
+	backendType, settings, err := parseURL(address)
+	if err != nil {
+		return Config{}, err
+	}
+	c := newConfig(backendType)
+	c.dir = "."
+	for _, item := range overrides {
+		// A file that was remembered may have gone with its checkout.
+		if err := c.override(item, c.dir); err != nil && namedByUser {
+			return Config{}, err
+		}
+	}
 	from := fromCheckout
-	if named {
+	if namedByUser {
 		from = fromUser
 	}
-	pairs, err := parseURL(address)
-	if err != nil {
-		return nil, err
-	}
-	s := newSettings(pairs[0])
-	s.dir = "."
-	for _, item := range r.Config {
-		if err := s.configure(item, s.dir); err != nil && named {
-			return nil, err
+	for key, text := range settings {
+		if text != "" {
+			c.values[key] = setting{text, from}
 		}
 	}
-	for i := 1; i < len(pairs); i += 2 {
-		if pairs[i+1] != "" {
-			s.values[pairs[i]] = setting{pairs[i+1], from}
-		}
+	if c.Type == "azurerm" && c.text("resource_group_name") == "" {
+		c.values["use_azuread_auth"] = setting{"true", from}
 	}
-	if s.kind == "azurerm" && s.text("resource_group_name") == "" {
-		s.values["use_azuread_auth"] = setting{"true", from}
-	}
-	b := &Backend{Type: s.kind}
-	return b, l.connect(b, s, r)
+	return c, nil
 }
 
-// parseURL returns a backend's type, and then its keys and values in turn.
-func parseURL(address string) ([]string, error) {
+// parseURL returns the type and the settings of the backend that an address stands for.
+func parseURL(address string) (backendType string, settings map[string]string, err error) {
 	scheme, rest, _ := strings.Cut(address, "://")
-	rest, endpoint, custom := strings.Cut(rest, endpointMark)
-	first, path, _ := strings.Cut(rest, "/")
+	rest, endpoint, hasEndpoint := strings.Cut(rest, endpointMark)
+	host, path, _ := strings.Cut(rest, "/")
 	organization, workspace, _ := strings.Cut(path, "/")
 	u, err := url.Parse(address)
 	switch {
-	case scheme == "s3" && first != "" && path != "" && custom:
-		return []string{"s3", "bucket", first, "key", path, "endpoints.s3", endpoint, "use_path_style", "true"}, nil
-	case scheme == "s3" && first != "" && path != "":
-		return []string{"s3", "bucket", first, "key", path}, nil
-	case scheme == "gs" && first != "" && path != "":
-		return []string{"gcs", "bucket", first, objectKey, path, "storage_custom_endpoint", endpoint}, nil
-	case scheme == "tfe" && first != "" && organization != "" && isWorkspace(workspace):
-		return []string{"cloud", "hostname", first, "organization", organization, "workspaces.name", workspace}, nil
+	case scheme == "s3" && host != "" && path != "" && hasEndpoint:
+		return "s3", map[string]string{"bucket": host, "key": path, "endpoints.s3": endpoint, "use_path_style": "true"}, nil
+	case scheme == "s3" && host != "" && path != "":
+		return "s3", map[string]string{"bucket": host, "key": path}, nil
+	case scheme == "gs" && host != "" && path != "":
+		return "gcs", map[string]string{"bucket": host, objectKey: path, "storage_custom_endpoint": endpoint}, nil
+	case scheme == "tfe" && host != "" && organization != "" && IsWorkspaceName(workspace):
+		return "cloud", map[string]string{"hostname": host, "organization": organization, "workspaces.name": workspace}, nil
 	case scheme != "https" && scheme != "http" || err != nil:
-		return nil, problem.New("it is not the address of a state").
+		return "", nil, problem.New("it is not the address of a state").
 			Try("write s3://BUCKET/KEY, gs://BUCKET/OBJECT, tfe://HOST/ORG/WORKSPACE, or an https URL")
 	}
-	if account, ok := azure.AccountAt(u.Host); ok {
-		container, blob, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
-		return []string{
-			"azurerm", "storage_account_name", account.Name, "environment", account.Environment, "container_name", container, "key", blob, "sas_token", u.RawQuery,
-		}, nil
+	account, isAzure := azure.AccountAt(u.Host)
+	if !isAzure {
+		return "http", map[string]string{"address": address}, nil
 	}
-	return []string{"http", "address", address}, nil
+	container, blob, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
+	return "azurerm", map[string]string{
+		"storage_account_name": account.Name,
+		"environment":          account.Environment,
+		"container_name":       container,
+		"key":                  blob,
+		"sas_token":            u.RawQuery,
+	}, nil
 }

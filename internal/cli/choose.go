@@ -9,13 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
@@ -60,7 +60,7 @@ func contextsAt(_ context.Context, store kubeconfig.Store, path string) ([]strin
 		return nil, err
 	}
 	config := set.Config
-	key, workspace := files.RealPath(path), backend.Workspace(path)
+	key, workspace := files.RealPath(path), stack.OpenOffline(path).Workspace()
 	var names []string
 	for _, c := range set.ClaimedBy(key) {
 		selected := func(claim mark.Claim) bool {

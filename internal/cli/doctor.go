@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -12,14 +12,14 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 )
 
 type doctorFlags struct {
-	rootFlags
+	stackFlags
 
-	recursive      bool
-	failOn, output string
+	recursive, remote bool
+	failOn, output    string
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -49,7 +49,7 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
 	flags.SortFlags = false
 	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root and Terragrunt unit below each DIR")
 	flags.BoolVar(&f.remote, "remote-state", false, "read remote state too")
-	f.add(cmd)
+	f.add(cmd, 2*time.Minute)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "exit with 3 at this `SEVERITY`", append(plain.Strings(doctor.Severities()), "never")...)
 	outputFlag(cmd, &f.output, formatSARIF)
 	return cmd
@@ -66,17 +66,22 @@ type diagnosis struct {
 }
 
 func (a *app) doctor(ctx context.Context, dirs []string, f doctorFlags) error {
-	roots, err := findRoots(dirs, f.recursive)
+	roots, err := stack.FindDirs(dirs, f.recursive)
 	if err != nil {
 		return err
 	}
-	o, err := a.newOpener(f.rootFlags, roots)
+	request, err := f.stackRequest(roots, f.remote)
 	if err != nil {
 		return err
 	}
+	config, err := a.userStore().Load()
+	if err != nil {
+		return err
+	}
+	known, stacks := doctor.NewContexts(config), stack.NewOpener(cloud.NewPool(), f.timeout)
 	pool := cloud.NewPool()
 	all := cloud.Each(roots, func(dir string) diagnosis {
-		d, _ := cloud.Call(ctx, pool, func() (diagnosis, error) { return o.diagnose(ctx, dir), nil }) // it fails only if interrupted
+		d, _ := cloud.Call(ctx, pool, func() (diagnosis, error) { return diagnose(ctx, stacks.Open(dir, request), known), nil }) // it fails only if interrupted
 		return d
 	})
 	if ctx.Err() != nil {
@@ -111,27 +116,9 @@ func (a *app) doctor(ctx context.Context, dirs []string, f doctorFlags) error {
 	return err
 }
 
-func findRoots(dirs []string, recursive bool) (roots []string, err error) {
-	for _, dir := range dirs {
-		found, errs := []string{dir}, []error{nil}
-		if recursive {
-			found, errs = tfconfig.Roots(dir)
-		} else if !tfconfig.IsModule(dir) && !tfconfig.IsUnit(dir) {
-			found = nil
-		}
-		if err := cmp.Or(errs...); err != nil {
-			return nil, problem.New("%w", err).Try("name a directory that can be read")
-		} else if len(found) == 0 {
-			return nil, problem.New("%s has no Terraform files", dir).Try("name a Terraform directory, or look below it with --recursive")
-		}
-		roots = append(roots, found...)
-	}
-	slices.Sort(roots)
-	return slices.Compact(roots), nil
-}
-
-func (o *opener) diagnose(ctx context.Context, dir string) diagnosis {
-	root, err := o.open(ctx, dir)
+func diagnose(ctx context.Context, s *stack.Stack, known doctor.Contexts) diagnosis {
+	dir := s.Name
+	root, err := diagnoseStack(ctx, s, known)
 	if root == nil {
 		return diagnosis{dir: dir, notes: []string{fmt.Sprint("not checked: ", err)}}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/azure"
@@ -20,6 +19,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -69,7 +69,9 @@ func (g *gatherer) contexts() []*contexts.Context {
 }
 
 func (a *app) gather(ctx context.Context, g *gatherer) ([]source.Source, error) {
-	reader := &discover.Reader{Stdin: a.In, Pool: g.pool, Timeout: g.timeout, CLI: g.cli}
+	stacks := stack.NewOpener(g.pool, g.timeout)
+	stacks.Stdin = a.In
+	reader := &discover.Reader{Stacks: stacks, Timeout: g.timeout, CLI: g.cli}
 	if !g.all {
 		defer a.showProgress(g.pool)()
 		return reader.Run(ctx, nil, g.job(g.source))
@@ -137,10 +139,10 @@ func (g *gatherer) remembered(marks []*contexts.Context, done []source.Source) [
 func (g *gatherer) job(s settings.Source) discover.Job {
 	j := discover.Job{
 		Paths: s.Paths, Recursive: s.Recursive, Clouds: g.clouds(s), Contexts: g.contexts, Refresh: s.Refresh, Recipes: []mark.Recipe{{Filter: s.Filter, Name: s.Name}},
-		Request: backend.Request{Workspace: s.Workspace, AllWorkspaces: s.AllWorkspaces, Config: s.BackendConfig, Trusted: g.TrustServers},
+		AllWorkspaces: s.AllWorkspaces, Request: stack.Request{Workspace: s.Workspace, BackendConfig: s.BackendConfig, TrustedHosts: g.TrustServers},
 	}
 	if len(s.Profiles) == 1 {
-		j.Profile = s.Profiles[0]
+		j.AWSProfile = s.Profiles[0]
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(s.Clouds))) {
 		j.List = append(j.List, cluster.Identity{Platform: platformOf(name)})

@@ -11,8 +11,8 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/target"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
 )
 
@@ -102,7 +102,8 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 		return usage("--alias names one context's blocks, and there are %d contexts", len(names))
 	}
 
-	finder := target.NewFinder(ctx, config, a.userStore().Paths, f.dir, home())
+	s := stack.OpenOffline(f.dir)
+	finder := target.NewFinder(ctx, config, a.userStore().Paths, s, home())
 	var targets []snippet.Target
 	var refusals []error
 	for _, name := range names {
@@ -124,7 +125,7 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	}
 	// However few match or can be served, none of a glob's may become the default provider.
 	f.Aliased = many
-	code, err := a.writeHCL(targets, f)
+	code, err := a.writeHCL(s, targets, f)
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		refusals = append(refusals, joined.Unwrap()...)
 	} else if err != nil {
@@ -144,9 +145,9 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	return status
 }
 
-func (a *app) writeHCL(targets []snippet.Target, f hclFlags) ([]byte, error) {
-	module := tfconfig.Load(f.dir)
-	required := tfconfig.ReadVersions(module)
+func (a *app) writeHCL(s *stack.Stack, targets []snippet.Target, f hclFlags) ([]byte, error) {
+	code, _ := s.Code()
+	module, required := code.Root, code.Versions()
 	f.AWS5, f.Helm2 = required.Below("aws", 6), f.helmVersion == "2" || f.helmVersion == "" && required.Below("helm", 3)
 	switch {
 	case module.Required[string(snippet.Kubectl)].Type != "":

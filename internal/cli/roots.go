@@ -3,9 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,109 +10,81 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
-	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 )
 
-// rootFlags say how a root is evaluated.
-type rootFlags struct {
-	backend.Request
-
-	inputs []tfeval.Input
-	// varErr is for a --var with no name. The flag's own error would quote its value.
-	varErr  error
-	remote  bool
+// stackFlags say how a stack is read and evaluated.
+type stackFlags struct {
+	request stack.Request
 	timeout time.Duration
+	// hasNamelessVar is set by a bad --var. The flag's own error would quote its value.
+	hasNamelessVar bool
 }
 
-func (f *rootFlags) add(cmd *cobra.Command) {
+func (f *stackFlags) add(cmd *cobra.Command, defaultTimeout time.Duration) {
 	flags := cmd.Flags()
 	flags.Func("var", "set a variable, as `NAME=VALUE` (repeatable)", func(text string) error {
-		name, value, ok := strings.Cut(text, "=")
-		if f.inputs = append(f.inputs, tfeval.Input{Name: name, Value: value}); !ok || name == "" {
-			f.varErr = usage("--var takes NAME=VALUE")
+		name, value, hasValue := strings.Cut(text, "=")
+		if !hasValue || name == "" {
+			f.hasNamelessVar = true
 		}
+		f.request.Variables = append(f.request.Variables, stack.Variable{Name: name, Value: value})
 		return nil
 	})
 	flags.Func("var-file", "read variables from this `FILE` (repeatable)", func(path string) error {
-		f.inputs = append(f.inputs, tfeval.Input{File: cmp.Or(path, ".")})
+		f.request.Variables = append(f.request.Variables, stack.Variable{File: cmp.Or(path, ".")})
 		return nil
 	})
-	backendFlags(cmd, &f.Workspace, &f.Config)
-	trustFlag(cmd, &f.Trusted)
-	flags.DurationVar(&f.timeout, "timeout", cmp.Or(f.timeout, 2*time.Minute), "wait this much `TIME` for an answer")
+	backendFlags(cmd, &f.request.Workspace, &f.request.BackendConfig)
+	trustFlag(cmd, &f.request.TrustedHosts)
+	flags.DurationVar(&f.timeout, "timeout", defaultTimeout, "wait this much `TIME` for an answer")
 }
 
-// opener evaluates roots, with their state and the user's contexts.
-type opener struct {
-	rootFlags
-
-	reader   *discover.Reader
-	config   *api.Config
-	contexts doctor.Contexts
-}
-
-func (a *app) newOpener(f rootFlags, roots []string) (*opener, error) {
+// stackRequest checks the flags against the directories that they are for. If
+// remote state may be read, it adds the hosts that the user's settings trust.
+func (f *stackFlags) stackRequest(dirs []string, remote bool) (stack.Request, error) {
 	if f.timeout <= 0 {
-		return nil, usage("--timeout must be more than 0")
+		return stack.Request{}, usage("--timeout must be more than 0")
 	}
-	for _, input := range f.inputs {
-		if input.File != "" && !slices.ContainsFunc(roots, func(dir string) bool { return varFile(dir, input.File) != "" }) {
-			return nil, problem.New("--var-file: there is no file %s", input.File).Try("name it from the root, or from here")
-		}
+	if f.hasNamelessVar {
+		return stack.Request{}, usage("--var takes NAME=VALUE")
 	}
-	if f.remote {
-		user, err := settings.ReadUser(home())
-		if err != nil {
-			return nil, err
-		}
-		f.Trusted = append(f.Trusted, user.TrustServers...)
+	request := f.request
+	if err := stack.CheckVariableFiles(request.Variables, dirs); err != nil {
+		return stack.Request{}, err
 	}
-	config, err := a.userStore().Load()
+	if !remote {
+		request.Offline = true
+		return request, nil
+	}
+	user, err := settings.ReadUser(home())
+	if err != nil {
+		return stack.Request{}, err
+	}
+	request.TrustedHosts = append(request.TrustedHosts, user.TrustServers...)
+	return request, nil
+}
+
+// diagnoseStack returns no root if its code is not there. With an error about its state, it returns the root without.
+func diagnoseStack(ctx context.Context, s *stack.Stack, known doctor.Contexts) (*doctor.Root, error) {
+	code, err := s.Code()
 	if err != nil {
 		return nil, err
 	}
-	return &opener{f, &discover.Reader{Pool: cloud.NewPool(), Timeout: f.timeout}, config, doctor.NewContexts(config)}, f.varErr
-}
-
-// varFile looks in the root, as Terraform would, and then here. It returns "" for none.
-func varFile(dir, name string) string {
-	for _, path := range []string{filepath.Join(dir, name), name} {
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
-			return path
-		}
-	}
-	return ""
-}
-
-// open returns no root if its code is not there. With an error about its state, it returns the root without.
-func (o *opener) open(ctx context.Context, dir string) (*doctor.Root, error) {
-	code, options, err := discover.Code(dir, o.Workspace)
-	if err != nil {
-		return nil, err
-	}
-	for _, input := range o.inputs {
-		if input.File == "" {
-			options.Inputs = append(options.Inputs, input)
-		} else if path := varFile(dir, input.File); path != "" {
-			options.Inputs = append(options.Inputs, tfeval.Input{File: path})
-		}
-	}
-	if options.State, err = o.reader.State(ctx, dir, o.Request, o.remote); errors.Is(err, backend.ErrNoState) && (o.Workspace == "" || !o.remote) {
-		err = nil
-	}
-	return doctor.Open(code, options, o.contexts), err
+	state, err := s.State(ctx)
+	root, _ := s.Evaluate(state)
+	return doctor.Open(code, root, state, known), err
 }
 
 // consumed returns the contexts of the clusters that a directory's providers are sure to reach.
 func consumed(config *api.Config, dir string) (names []string) {
-	o := &opener{reader: &discover.Reader{Pool: cloud.NewPool()}, contexts: doctor.NewContexts(config)}
-	root, _ := o.open(context.Background(), dir) // what cannot be read leads nowhere
+	s := stack.OpenOffline(dir)
+	if s.Kind != stack.Directory {
+		return nil
+	}
+	root, _ := diagnoseStack(context.Background(), s, doctor.NewContexts(config))
 	for _, p := range cmp.Or(root, &doctor.Root{}).Providers {
 		if t := p.Target; t.Kind == doctor.Cluster && t.Context != "" && !slices.Contains(names, t.Context) {
 			names = append(names, t.Context)

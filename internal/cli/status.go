@@ -6,24 +6,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/status"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 type statusFlags struct {
-	rootFlags
+	stackFlags
 
 	all, allContexts, noCloud bool
 	principal, output         string
 }
 
 func (a *app) statusCommand() *cobra.Command {
-	f := statusFlags{rootFlags: rootFlags{remote: true, timeout: 10 * time.Second}}
+	var f statusFlags
 	cmd := &cobra.Command{
 		Use:   "status [DIR]",
 		Short: "Check that Terraform, kubectl and the cloud see the same cluster",
@@ -59,39 +58,43 @@ It only reads, and logs in only through your contexts. It exits with 3 if they d
 	flags.BoolVar(&f.allContexts, "all-contexts", false, "look for missing objects in every context")
 	flags.BoolVar(&f.noCloud, "no-cloud", false, "do not ask the cloud's API")
 	flags.StringVar(&f.principal, "console-principal", "", "EKS: the `ARN` that the browser is signed in as (default: the caller)")
-	f.add(cmd)
+	f.add(cmd, 10*time.Second)
 	outputFlag(cmd, &f.output)
 	return cmd
 }
 
 func (a *app) status(ctx context.Context, dirs []string, f statusFlags) (err error) {
-	if len(dirs) == 0 && !f.all && (tfconfig.IsModule(".") || tfconfig.IsUnit(".")) {
+	if len(dirs) == 0 && !f.all && stack.HasCode(".") {
 		dirs = []string{"."}
 	}
-	if dirs, err = findRoots(dirs, false); err != nil {
+	if dirs, err = stack.FindDirs(dirs, false); err != nil {
 		return problem.New("%w", err).Try("name a Terraform directory")
 	}
-	o, err := a.newOpener(f.rootFlags, dirs)
+	request, err := f.stackRequest(dirs, true)
+	if err != nil {
+		return err
+	}
+	config, err := a.userStore().Load()
 	if err != nil {
 		return err
 	}
 	c := &status.Checker{
-		Config: o.config, Current: o.config.CurrentContext, Timeout: f.timeout, Pool: o.reader.Pool,
+		Config: config, Current: config.CurrentContext, Timeout: f.timeout, Pool: cloud.NewPool(),
 		NoCloud: f.noCloud, AllContexts: f.allContexts, Principal: f.principal,
 	}
 	if k, ok := a.pinned(); ok {
 		c.Current = k.Context
 	}
-	if err := checkCurrent(c.Current, o.config.Contexts[c.Current] != nil); err != nil {
+	if err := checkCurrent(c.Current, config.Contexts[c.Current] != nil); err != nil {
 		if c.Current = ""; len(dirs) == 0 && !f.all {
 			return err
 		}
 	}
-	if f.all && len(o.config.Contexts) == 0 {
+	if f.all && len(config.Contexts) == 0 {
 		return problem.New("there are no contexts").Run("kubectl tfctx sync")
 	}
 
-	report := a.check(ctx, c, o, dirs, f.all)
+	report := a.check(ctx, c, request, dirs, f.all)
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -106,7 +109,7 @@ func (a *app) status(ctx context.Context, dirs []string, f statusFlags) (err err
 	return err
 }
 
-func (a *app) check(ctx context.Context, c *status.Checker, o *opener, dirs []string, all bool) *status.Report {
+func (a *app) check(ctx context.Context, c *status.Checker, request stack.Request, dirs []string, all bool) *status.Report {
 	defer a.showProgress(c.Pool)()
 	if all {
 		return c.Fleet(ctx)
@@ -114,15 +117,9 @@ func (a *app) check(ctx context.Context, c *status.Checker, o *opener, dirs []st
 	var root *doctor.Root
 	var err error
 	for _, dir := range dirs {
-		root, err = o.open(ctx, dir)
-		c.Terraform = backend.Command(dir, o.Workspace)
-	}
-	for _, input := range o.inputs {
-		if input.File != "" {
-			c.Variables += " " + plain.Shell("-var-file="+input.File)
-		} else { // its value may be a secret
-			c.Variables += " -var " + plain.Shell(input.Name+"=VALUE")
-		}
+		s := stack.NewOpener(c.Pool, c.Timeout).Open(dir, request)
+		root, err = diagnoseStack(ctx, s, doctor.NewContexts(c.Config))
+		c.Terraform, c.Variables = s.Command(), s.VariableFlags()
 	}
 	return c.Check(ctx, root, err)
 }

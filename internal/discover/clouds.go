@@ -30,7 +30,7 @@ func (j Job) ask(ctx context.Context, sources []source.Source) []source.Source {
 	var answers []source.Source
 	var sightings []cluster.Sighting
 	for i, scan := range slices.Concat(listed, j.Clouds.confirm(ctx, wanted, listed)) {
-		s := j.source(scan.Source.Key)
+		s := j.newSource(scan.Source.Key)
 		if s.Scan, s.IsCloud, s.IsListed = scan, true, i < len(listed); scan.Err != nil {
 			s.Cause, s.Err = scan.Err, problem.New("%s: %w", s.Name, scan.Err)
 		}

@@ -3,24 +3,24 @@ package discover
 
 import (
 	"context"
-	"io"
 	"slices"
 	"time"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // Job is some things to read, and how.
 type Job struct {
 	// Paths are directories, files, URLs and "-".
-	Paths     []string
-	Recursive bool
-	backend.Request
+	Paths         []string
+	Recursive     bool
+	AllWorkspaces bool
+	stack.Request
 
 	Clouds Clouds
 	// Contexts returns those that there are.
@@ -38,22 +38,15 @@ type Job struct {
 
 // Reader runs jobs. What two of them name, it reads once.
 type Reader struct {
-	Stdin io.Reader
-	Pool  *cloud.Pool
-	// Timeout is for each remote state, and for a job's clouds.
+	Stacks *stack.Opener
+	// Timeout is for a job's clouds.
 	Timeout time.Duration
 	// CLI lets Terraform be run: for a directory that is named, and for any other that needs it.
 	CLI bool
-
-	logins backend.Logins
-	scans  cloud.Memo[string, cluster.Scan]
-	// programs bounds the Terraforms that run at once.
-	programs *cloud.Pool
 }
 
 // Run returns the jobs' sources after some earlier ones, and one for each key.
 func (r *Reader) Run(ctx context.Context, earlier []source.Source, jobs ...Job) ([]source.Source, error) {
-	r.programs = r.Pool.Narrowed(4)
 	done := make(chan []source.Source, 1)
 	go func() {
 		done <- slices.Concat(cloud.Each(jobs, func(j Job) []source.Source { return r.run(ctx, j) })...)
@@ -74,7 +67,7 @@ func (r *Reader) run(ctx context.Context, j Job) []source.Source {
 			paths = append(paths, path)
 		}
 	}
-	sources := slices.Concat(cloud.Each(paths, func(path string) []source.Source { return r.read(ctx, j, path) })...)
+	sources := slices.Concat(cloud.Each(paths, func(path string) []source.Source { return r.readPath(ctx, j, path) })...)
 	if len(j.List)+len(j.Confirm) > 0 || j.Refresh {
 		ctx, cancel := cloud.Limit(ctx, r.Timeout)
 		defer cancel()
@@ -83,7 +76,9 @@ func (r *Reader) run(ctx context.Context, j Job) []source.Source {
 	return sources
 }
 
-func (j Job) source(name string) source.Source {
+func (j Job) isRemembered() bool { return j.Remembered != "" }
+
+func (j Job) newSource(name string) source.Source {
 	return source.Source{Name: name, Recipes: slices.Clone(j.Recipes), IsRemembered: j.Remembered != ""}
 }
 

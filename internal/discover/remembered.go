@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
@@ -59,7 +59,7 @@ func (j *Job) recall(m mark.Mark, claim mark.Claim, trusted []string, clouds fun
 	case isCloud:
 		j.Clouds, j.Confirm = clouds(recipe.Profile), append(j.Confirm, m.Identity())
 	case len(j.Paths) == 0 || j.Workspace == "" && claim.Workspace != "":
-		j.Request = backend.Request{Workspace: claim.Workspace, Config: recipe.Backend, Profile: recipe.Profile, Trusted: slices.Concat(trusted, recipe.Trusted)}
+		j.Request = stack.Request{Workspace: claim.Workspace, BackendConfig: recipe.Backend, AWSProfile: recipe.Profile, TrustedHosts: slices.Concat(trusted, recipe.Trusted)}
 		if j.Paths = []string{claim.Key}; claim.Workspace != "" {
 			j.Paths = []string{claim.Dir}
 		}

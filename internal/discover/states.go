@@ -1,269 +1,175 @@
 package discover
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
-	"github.com/tfctx/kubectl-tfctx/pkg/platform"
-	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
-// read returns the sources that one argument stands for.
-func (r *Reader) read(ctx context.Context, j Job, path string) []source.Source {
-	s := j.source(path)
-	info, err := os.Stat(path)
+// readPath returns the sources that one argument stands for.
+func (r *Reader) readPath(ctx context.Context, j Job, path string) []source.Source {
+	// A remembered URL comes from a mark. Any other is one that the user has typed.
+	j.Request.FromMark = j.isRemembered()
+	s := r.Stacks.Open(path, j.Request)
 	switch {
-	case path == "-":
-		s.Name = source.Stdin
-		if s.Project, err = settings.ReadProject(files.RealPath(".")); err == nil {
-			s.Scan, err = scan(r.Stdin, "")
-		}
-	case backend.IsURL(path):
-		s = r.readURL(ctx, j, path)
-	case backend.IsURL(j.Remembered) && r.leadsTo(j, path) != j.Remembered:
-		// The checkout is gone, or is now initialised for another state.
-		now := r.leadsTo(j, path)
-		j.Config = append(slices.DeleteFunc(slices.Clone(j.Config), func(item string) bool { return !strings.Contains(item, "=") }), j.Recipes[0].Alone...)
-		if s = r.readURL(ctx, j, j.Remembered); now != "" {
-			s.MovedTo, s.Warning = now, problem.New("%s now keeps its state in %s, which has not been synced", path, now).
-				Try("if the state has moved there, run: kubectl tfctx sync --force "+plain.Shell(path))
-		}
-	case err != nil:
-	case info.IsDir() && j.Recursive:
+	case s.Kind == stack.URL:
+		return []source.Source{j.readURL(ctx, s)}
+	case stack.IsURL(j.Remembered) && addressOf(s) != j.Remembered:
+		return []source.Source{r.readLeftBehind(ctx, j, s)}
+	case s.Kind == stack.Directory && j.Recursive:
 		return r.readTree(ctx, j, path)
-	case info.IsDir():
-		return r.readDir(ctx, j, path, false)
+	case s.Kind == stack.Directory:
+		return r.readDir(ctx, j, s, false)
 	default:
-		err = readFile(&s, info.Mode().IsRegular())
+		return []source.Source{j.readStack(ctx, s)}
 	}
-	if s.Status == cluster.Failed && s.Err == nil {
-		fail(&s, err)
-	}
-	return []source.Source{s}
 }
 
-func readFile(s *source.Source, regular bool) (err error) {
-	key := ""
-	if regular {
-		key = files.RealPath(s.Name)
-		if dir := filepath.Dir(key); tfconfig.IsModule(dir) {
-			s.Dir = dir
-		}
-		if s.Project, err = settings.ReadProject(filepath.Dir(key)); err != nil {
-			return err
-		}
-	}
-	f, err := os.Open(s.Name)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	s.Scan, err = scan(f, key)
-	findMakers(s)
-	return err
-}
-
-// scan reads a state. Without a key it came through a pipe, which may carry
-// something else next time, so what it lacks proves nothing.
-func scan(r io.Reader, key string) (cluster.Scan, error) {
-	state, err := tfstate.Read(r, platform.Wants)
-	if err != nil {
-		return cluster.Scan{}, err
-	}
-	if key != "" {
-		return platform.Scan(state, key), nil
-	}
-	found := platform.Scan(state, source.PipeKey(state.Lineage))
-	found.Status = cluster.Partial
-	return found, nil
-}
-
-func (r *Reader) readURL(ctx context.Context, j Job, address string) source.Source {
-	s := j.source(backend.Redact(address))
-	b, err := r.logins.OpenURL(address, j.Remembered == "", j.Request)
-	if err == nil && j.Remembered != "" && b.Key("") != j.Remembered {
-		err = problem.New("its address had a query, which is not remembered").Try("sync it by its whole address")
-	}
-	if err == nil {
-		err = r.fetch(ctx, &s, j, b, r.Pool)
-	}
-	if err != nil {
-		fail(&s, err)
-	}
-	return s
-}
-
-// leadsTo returns the key of the state that a directory has now, or "".
-func (r *Reader) leadsTo(j Job, dir string) string {
-	b, err := r.logins.Open(dir, j.Request)
-	if err != nil {
+// addressOf returns that of the state which a stack has now, or "" if that cannot be told.
+func addressOf(s *stack.Stack) string {
+	if s.Kind == stack.File {
 		return ""
 	}
-	return b.Key(b.Selected)
+	address, _ := s.Address()
+	return address
 }
 
+// readURL refuses a remembered address that is not the whole of the original one.
+func (j Job) readURL(ctx context.Context, s *stack.Stack) source.Source {
+	address, err := s.Address()
+	if err == nil && j.isRemembered() && address != j.Remembered {
+		return j.failure(s, "", problem.New("its address had a query, which is not remembered").Try("sync it by its whole address"))
+	}
+	return j.readStack(ctx, s)
+}
+
+// readLeftBehind reads a remembered remote state by its address alone, because
+// its checkout is gone, or is now initialised for another state.
+func (r *Reader) readLeftBehind(ctx context.Context, j Job, checkout *stack.Stack) source.Source {
+	isFile := func(item string) bool { return !strings.Contains(item, "=") }
+	pairs := slices.DeleteFunc(slices.Clone(j.Request.BackendConfig), isFile)
+	j.Request.BackendConfig = append(pairs, j.Recipes[0].Alone...)
+	read := j.readURL(ctx, r.Stacks.Open(j.Remembered, j.Request))
+
+	if now := addressOf(checkout); now != "" {
+		read.MovedTo = now
+		read.Warning = problem.New("%s now keeps its state in %s, which has not been synced", checkout.Name, now).
+			Try("if the state has moved there, run: kubectl tfctx sync --force " + plain.Shell(checkout.Name))
+	}
+	return read
+}
+
+// readTree reads every root and unit at and below a directory.
 func (r *Reader) readTree(ctx context.Context, j Job, top string) []source.Source {
 	roots, errs := tfconfig.Roots(top)
-	if len(roots)+len(errs) == 0 {
+	if len(roots) == 0 && len(errs) == 0 {
 		errs = append(errs, problem.New("there is no Terraform root or Terragrunt unit in or below it").Try("name the top of a checkout"))
 	}
-	sources := slices.Concat(cloud.Each(roots, func(dir string) []source.Source { return r.readDir(ctx, j, dir, true) })...)
-	// Some roots may lack a workspace; if all do, it is mistyped.
-	mistyped := j.Workspace != "" && !slices.ContainsFunc(sources, func(s source.Source) bool { return !errors.Is(s.Err, backend.ErrNoState) })
-	for i, s := range sources {
-		if errors.Is(s.Err, backend.ErrNoState) && !mistyped {
-			sources[i].Err, sources[i].Cause, sources[i].IsUnapplied = nil, nil, true
+	byRoot := cloud.Each(roots, func(dir string) []source.Source {
+		return r.readDir(ctx, j, r.Stacks.Open(dir, j.Request), true)
+	})
+	sources := slices.Concat(byRoot...)
+
+	// Some roots may lack a workspace. If all of them do, its name is mistyped.
+	isMistyped := j.Request.Workspace != "" && !slices.ContainsFunc(sources, mayHaveState)
+	for i := range sources {
+		if !mayHaveState(sources[i]) && !isMistyped {
+			sources[i].IsUnapplied = true
+			sources[i].Err = nil
+			sources[i].Cause = nil
 		}
 	}
 	for _, err := range errs {
-		s := j.source(top)
-		fail(&s, problem.New("%w", err).Try("check the folder and its permissions"))
-		sources = append(sources, s)
+		cause := problem.New("%w", err).Try("check the folder and its permissions")
+		sources = append(sources, failed(j.newSource(top), top, cause))
 	}
 	return sources
 }
 
-// readDir reads a directory's state directly or, where that is allowed, through Terraform.
-func (r *Reader) readDir(ctx context.Context, j Job, dir string, found bool) []source.Source {
-	byProgram := r.CLI && !found && j.Remembered == ""
-	sources := r.readWorkspaces(ctx, j, dir, byProgram)
-	if r.CLI && !byProgram && slices.ContainsFunc(sources, func(s source.Source) bool { return needsProgram(s.Err) }) {
-		sources = r.readWorkspaces(ctx, j, dir, true)
+func mayHaveState(s source.Source) bool { return !errors.Is(s.Err, stack.ErrNoState) }
+
+// readDir reads a directory's state. Under --cli, Terraform fetches that of a
+// directory which the user has named, and that of any other which needs it.
+func (r *Reader) readDir(ctx context.Context, j Job, s *stack.Stack, isDiscovered bool) []source.Source {
+	byProgram := r.CLI && !isDiscovered && !j.isRemembered()
+	var sources []source.Source
+	if !byProgram {
+		sources = j.readWorkspaces(ctx, s)
+		needsProgram := slices.ContainsFunc(sources, func(read source.Source) bool { return stack.NeedsProgram(read.Err) })
+		byProgram = r.CLI && needsProgram
+	}
+	if byProgram {
+		j.Request.ByProgram = true
+		sources = j.readWorkspaces(ctx, r.Stacks.Open(s.Name, j.Request))
 	}
 	for i := range sources {
-		sources[i].IsDiscovered = found || j.AllWorkspaces
+		sources[i].IsDiscovered = isDiscovered || j.AllWorkspaces
 	}
 	return sources
 }
 
-func needsProgram(err error) bool {
-	return errors.Is(err, backend.ErrUnsupported) || errors.Is(err, tfstate.ErrEncrypted)
-}
-
-func (r *Reader) readWorkspaces(ctx context.Context, j Job, dir string, byProgram bool) []source.Source {
-	open, pool := r.logins.Open, r.Pool
-	if byProgram {
-		open, pool = r.logins.OpenByProgram, r.programs
+// readWorkspaces reads a directory's one workspace, or all of them.
+func (j Job) readWorkspaces(ctx context.Context, s *stack.Stack) []source.Source {
+	if !j.AllWorkspaces {
+		return []source.Source{j.readStack(ctx, s)}
 	}
-	whole := j.source(dir)
-	whole.Dir, whole.Workspace = files.RealPath(dir), j.Workspace
-	b, err := open(dir, j.Request)
-	if err == nil {
-		whole.Project, err = settings.ReadProject(whole.Dir)
-	}
-	var workspaces []string
-	if err == nil && j.AllWorkspaces {
-		workspaces, err = call(ctx, r, b, pool, b.Workspaces)
-	}
+	stacks, err := s.Workspaces(ctx)
 	if err != nil {
-		fail(&whole, err)
-		return []source.Source{whole}
+		return []source.Source{j.failure(s, "", err)}
 	}
-	if len(workspaces) == 0 {
-		workspaces = []string{b.Selected}
-	}
+	sources := cloud.Each(stacks, func(s *stack.Stack) source.Source { return j.readStack(ctx, s) })
 
-	sources := cloud.Each(workspaces, func(workspace string) source.Source {
-		s := whole
-		if s.Workspace, s.Recipes = workspace, slices.Clone(s.Recipes); len(workspaces) > 1 {
-			s.Name += " (workspace " + workspace + ")"
-		}
-		if err := r.fetch(ctx, &s, j, b, pool); err != nil {
-			fail(&s, err)
-		}
-		findMakers(&s)
-		return s
-	})
 	// A workspace is made before it is applied, and the default one often never is.
-	if applied := slices.DeleteFunc(slices.Clone(sources), func(s source.Source) bool { return errors.Is(s.Err, backend.ErrNoState) }); len(applied) > 0 {
-		return applied
-	}
-	return sources[:1]
-}
-
-// call asks a backend something, with a deadline unless that only takes a file.
-func call[T any](ctx context.Context, r *Reader, b *backend.Backend, pool *cloud.Pool, ask func(context.Context) (T, error)) (T, error) {
-	if b.Type == backend.Local && pool == r.Pool {
-		return cloud.Call(ctx, pool, func() (T, error) { return ask(ctx) })
-	}
-	return cloud.Call(ctx, pool, func() (T, error) {
-		ctx, cancel := cloud.Limit(ctx, r.Timeout)
-		defer cancel()
-		result, err := ask(ctx)
-		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
+	var applied []source.Source
+	for _, read := range sources {
+		if mayHaveState(read) {
+			applied = append(applied, read)
 		}
-		return result, err
-	})
+	}
+	if len(applied) == 0 {
+		return sources[:1]
+	}
+	return applied
 }
 
-// fetch scans the state of s's workspace, unless that has been done.
-func (r *Reader) fetch(ctx context.Context, s *source.Source, j Job, b *backend.Backend, pool *cloud.Pool) (err error) {
-	key := b.Key(s.Workspace)
-	tried := false
-	read := func() (cluster.Scan, error) {
-		tried = true
-		return call(ctx, r, b, pool, func(ctx context.Context) (cluster.Scan, error) { return scanBackend(ctx, b, s.Workspace) })
+// readStack scans one stack's state.
+func (j Job) readStack(ctx context.Context, s *stack.Stack) source.Source {
+	if _, err := s.Address(); err != nil {
+		return j.failure(s, "", err)
 	}
-	if pool == r.Pool {
-		s.Scan, err = r.scans.Do(key, read)
-	}
-	// Another root's failure may be that of its own credentials.
-	if !tried && s.Status == cluster.Failed {
-		s.Scan, err = read()
-	}
-	if s.Warning = b.Doubt; err != nil {
-		s.Source.Key = key
-	} else if b.Doubt != nil {
-		s.Status = cluster.Partial
-	}
-	if !s.IsRemembered {
-		s.Recipes[0].Reading = mark.Reading{Profile: b.Profile, Backend: j.Public(s.Dir), Trusted: b.Trusted, Alone: b.Settings}
-	}
-	return err
-}
-
-func readBackend(ctx context.Context, b *backend.Backend, workspace string, keep func(string) bool) (*tfstate.State, error) {
-	body, err := b.Read(ctx, workspace)
+	project, err := s.Project()
 	if err != nil {
-		return nil, err
+		return j.failure(s, "", err)
 	}
-	state, err := tfstate.Read(body, keep)
-	body.Close()
-	if errors.Is(err, tfstate.ErrEmpty) || err == nil && b.Key(workspace) == "" && state.Lineage == "" {
-		return nil, b.NoState(ctx, workspace)
-	}
-	return state, err
-}
-
-func scanBackend(ctx context.Context, b *backend.Backend, workspace string) (cluster.Scan, error) {
-	state, err := readBackend(ctx, b, workspace, platform.Wants)
+	scan, err := s.Scan(ctx)
 	if err != nil {
-		return cluster.Scan{}, err
+		return j.failure(s, addressOf(s), err)
 	}
-	return platform.Scan(state, cmp.Or(b.Key(workspace), b.Type+":"+state.Lineage)), nil
-}
 
-// Local returns the scan of a directory's state. It has failed unless that is in a file.
-func Local(ctx context.Context, dir string) (found cluster.Scan) {
-	if b, err := new(backend.Logins).Open(dir, backend.Request{}); err == nil && b.Type == backend.Local {
-		found, _ = scanBackend(ctx, b, b.Selected) // the zero scan is a failed one
+	read := j.newSource(s.Name)
+	read.Scan = scan
+	read.Dir = s.Dir
+	read.Project = project
+	read.CreatorLogins = creatorLogins(s, scan.Sightings)
+	if s.Kind == stack.Directory {
+		read.Workspace = s.Workspace()
 	}
-	return found
+	// A state that may be old shows that clusters exist, and never that one is gone.
+	read.Warning = s.Doubt()
+	if read.Warning != nil {
+		read.Status = cluster.Partial
+	}
+	if !j.isRemembered() {
+		read.Recipes[0].Reading = s.Reading()
+	}
+	return read
 }

@@ -92,6 +92,7 @@ type Root struct {
 	// Unseen has the modules that are not installed, and of which nothing is known.
 	Unseen []string
 
+	code     *tfconfig.Tree
 	eval     *tfeval.Root
 	versions tfconfig.Versions
 	// made has the resources that make or read a cluster, and known the clusters in state and in the kubeconfig.
@@ -111,8 +112,8 @@ type Provider struct {
 }
 
 // Open evaluates the code in dir. If that has a fault, nothing can be said of its providers.
-func Open(dir string, o tfeval.Options, contexts Contexts) *Root {
-	r := &Root{State: o.State, eval: tfeval.Open(dir, o)}
+func Open(code *tfconfig.Tree, eval *tfeval.Root, state *tfstate.State, contexts Contexts) *Root {
+	r := &Root{State: state, code: code, eval: eval}
 	users := map[*tfeval.Provider][]*tfeval.Resource{}
 	var providers []*tfeval.Provider
 	for m := range r.eval.Modules() {
@@ -127,10 +128,10 @@ func Open(dir string, o tfeval.Options, contexts Contexts) *Root {
 			}
 		}
 	}
-	if len(r.eval.Errs) > 0 {
+	if len(r.code.Faults()) > 0 {
 		return r
 	}
-	r.versions, r.made, r.known = r.eval.Versions(), r.eval.Clusters(), slices.Concat(sighted(o.State), contexts)
+	r.versions, r.made, r.known = r.code.Versions(), r.eval.Clusters(), slices.Concat(sighted(state), contexts)
 	for _, p := range providers {
 		if talksToCluster(p.Type) {
 			w := r.wire(p, users[p])
@@ -176,7 +177,7 @@ func (r *Root) Findings() []Finding {
 }
 
 func (r *Root) syntax() (all []Finding) {
-	for _, err := range r.eval.Errs {
+	for _, err := range r.code.Faults() {
 		fault, _ := errors.AsType[tfconfig.SyntaxError](err)
 		all = append(all, Finding{
 			Rule: "syntax", Severity: Error, File: fault.Path, Line: fault.Line, Message: fault.Summary + ".",
@@ -187,7 +188,7 @@ func (r *Root) syntax() (all []Finding) {
 }
 
 // Faults returns those that kept the root from being evaluated.
-func (r *Root) Faults() []error { return r.eval.Errs }
+func (r *Root) Faults() []error { return r.code.Faults() }
 
 // IsPartial reports whether the root is too large to have been evaluated in full.
 func (r *Root) IsPartial() bool { return r.eval.Exhausted() }

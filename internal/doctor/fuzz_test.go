@@ -9,7 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
@@ -35,7 +37,8 @@ func FuzzDoctor(f *testing.F) {
 			os.WriteFile(filepath.Join(dir, name), main, 0o600) != nil || os.WriteFile(filepath.Join(dir, "m", "main.tf"), child, 0o600) != nil {
 			t.Fatal("the root cannot be written")
 		}
-		for _, finding := range doctor.Open(dir, tfeval.Options{}, nil).Findings() {
+		code := tfconfig.NewTree(files.Disk{}, dir, "")
+		for _, finding := range doctor.Open(code, tfeval.New(tfeval.Inputs{Code: code}), nil, nil).Findings() {
 			if _, diagnostics := hclsyntax.ParseConfig([]byte(finding.Fix), "", hcl.InitialPos); diagnostics.HasErrors() {
 				t.Fatalf("%s: %v\n%s\nfor:\n%s", finding.Rule, diagnostics, finding.Fix, main)
 			}

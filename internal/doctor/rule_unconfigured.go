@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
@@ -75,7 +74,7 @@ func noProviderConfig(w *wiring) []Finding {
 // expects aliases; or it has no provider and no state, and a variable with no value.
 func (r *Root) isReusable(provider string) bool {
 	code := r.eval.Code
-	return code.Required[provider].HasAliases || len(code.Providers) == 0 && r.State == nil && r.eval.LacksInput() && len(tfconfig.BackendBlocks(code.Dir)) == 0
+	return code.Required[provider].HasAliases || len(code.Providers) == 0 && r.State == nil && r.eval.LacksInput() && !code.HasBackend
 }
 
 // likeliest returns the cluster that a resource's own module makes, or else the only one there is.

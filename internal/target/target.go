@@ -12,16 +12,12 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/backend"
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/discover"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
-	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
@@ -31,6 +27,7 @@ import (
 // Finder describes the contexts of one kubeconfig, for code in one directory.
 type Finder struct {
 	config    *api.Config
+	stack     *stack.Stack
 	paths     []string
 	dir, home string
 	// local is the scan of the directory's state. It has failed if that is remote.
@@ -41,14 +38,19 @@ type Finder struct {
 }
 
 // NewFinder takes a merged kubeconfig and the paths that it was read from.
-func NewFinder(ctx context.Context, config *api.Config, paths []string, dir, home string) Finder {
-	dir = files.RealPath(dir)
+func NewFinder(ctx context.Context, config *api.Config, paths []string, s *stack.Stack, home string) Finder {
 	return Finder{
-		config: config, paths: paths, dir: dir, home: home,
-		local: sync.OnceValue(func() cluster.Scan { return discover.Local(ctx, dir) }),
-		code:  sync.OnceValue(func() *tfconfig.Module { return tfconfig.Load(dir) }),
+		config: config, paths: paths, stack: s, dir: s.Dir, home: home,
+		local: sync.OnceValue(func() cluster.Scan {
+			scan, _ := s.Scan(ctx)
+			return scan
+		}),
+		code: func() *tfconfig.Module {
+			code, _ := s.Code()
+			return code.Root
+		},
 		state: sync.OnceValue(func() *tfstate.State {
-			state, _ := (&discover.Reader{Pool: cloud.NewPool()}).State(context.Background(), dir, backend.Request{}, false)
+			state, _ := s.State(ctx)
 			return state
 		}),
 	}
@@ -98,9 +100,11 @@ func (f Finder) Find(name string, usesAddress bool) (t snippet.Target, doubts []
 
 // references finds a module's outputs for the cluster, or the attributes of a type that is not one of the clouds'.
 func (f Finder) references(t snippet.Target) snippet.References {
-	code, options, _ := discover.Code(f.dir, "") // without code there is no address
-	options.State = f.state()
-	for _, r := range tfeval.Open(code, options).Clusters() {
+	root, err := f.stack.Evaluate(f.state())
+	if err != nil {
+		return snippet.References{}
+	}
+	for _, r := range root.Clusters() {
 		if r.Address != t.Address || r.Module.Parent == nil && t.ID() != "" {
 			continue
 		}

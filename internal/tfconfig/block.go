@@ -52,7 +52,7 @@ func (b *Block) Nested(name string) []*Block {
 // Literal returns an argument if it is a string that needs no evaluation.
 func (b *Block) Literal(name string) string {
 	if expr := b.Arguments[name].Expr; expr != nil {
-		return literal(expr)
+		return LiteralString(expr)
 	}
 	return ""
 }
@@ -68,8 +68,9 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 	attributes, _ := from.Body.JustAttributes() // it complains of nested blocks, and returns the rest
 	for name, attribute := range attributes {
 		argument := Argument{At: attribute.Range, Source: attribute.Expr.Range().SliceBytes(text)}
-		var isNative bool
-		if argument.Expr, isNative = attribute.Expr.(hclsyntax.Expression); !isNative {
+		native, isNative := attribute.Expr.(hclsyntax.Expression)
+		argument.Expr = native
+		if !isNative {
 			argument.Source = []byte(translate(attribute.Expr, text))
 			var diagnostics hcl.Diagnostics
 			argument.Expr, diagnostics = hclsyntax.ParseExpression(argument.Source, attribute.Range.Filename, attribute.Range.Start)
@@ -110,7 +111,7 @@ func translate(expr hcl.Expression, text []byte) string {
 	var parts []string
 	if pairs, diagnostics := hcl.ExprMap(expr); !diagnostics.HasErrors() {
 		for _, pair := range pairs {
-			if literal(pair.Key) != "//" { // JSON's way to write a comment
+			if LiteralString(pair.Key) != "//" { // JSON's way to write a comment
 				parts = append(parts, translate(pair.Key, text)+" = "+translate(pair.Value, text))
 			}
 		}
@@ -122,7 +123,7 @@ func translate(expr hcl.Expression, text []byte) string {
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	}
-	template := []byte(literal(expr))
+	template := []byte(LiteralString(expr))
 	if len(template) == 0 || isTooDeep(template) {
 		return string(expr.Range().SliceBytes(text))
 	}
@@ -142,7 +143,7 @@ func translate(expr hcl.Expression, text []byte) string {
 // reference to a provider. JSON and old code have those in quotes.
 func Bare(expr hclsyntax.Expression) hclsyntax.Expression {
 	if template, ok := expr.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
-		if parsed, diagnostics := hclsyntax.ParseExpression([]byte(literal(expr)), "", hcl.InitialPos); !diagnostics.HasErrors() {
+		if parsed, diagnostics := hclsyntax.ParseExpression([]byte(LiteralString(expr)), "", hcl.InitialPos); !diagnostics.HasErrors() {
 			return parsed
 		}
 	}

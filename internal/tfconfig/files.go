@@ -4,7 +4,6 @@ package tfconfig
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,18 +18,20 @@ import (
 )
 
 // codeFiles lists a module's code in the order that Terraform applies it.
-func codeFiles(dir string) []string {
-	entries, _ := os.ReadDir(dir) // what cannot be listed has no code
+func codeFiles(reader files.Reader, dir string) []string {
 	var primary, overrides []string
-	for _, e := range entries {
-		base := strings.TrimSuffix(e.Name(), ".json")
+	for _, entry := range reader.List(dir) {
+		base := strings.TrimSuffix(entry.Name(), ".json")
 		ext := filepath.Ext(base)
-		switch stem := strings.TrimSuffix(base, ext); {
-		case ext != ".tf" && ext != ".tofu", strings.HasPrefix(base, "."), e.IsDir():
-		case stem == "override" || strings.HasSuffix(stem, "_override"):
-			overrides = append(overrides, filepath.Join(dir, e.Name()))
-		default:
-			primary = append(primary, filepath.Join(dir, e.Name()))
+		isCode := ext == ".tf" || ext == ".tofu"
+		if !isCode || strings.HasPrefix(base, ".") || entry.IsDir() {
+			continue
+		}
+		stem := strings.TrimSuffix(base, ext)
+		if stem == "override" || strings.HasSuffix(stem, "_override") {
+			overrides = append(overrides, filepath.Join(dir, entry.Name()))
+		} else {
+			primary = append(primary, filepath.Join(dir, entry.Name()))
 		}
 	}
 	// OpenTofu reads x.tofu in place of x.tf.
@@ -44,13 +45,13 @@ func codeFiles(dir string) []string {
 func isTofu(path string) bool { return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tofu" }
 
 // IsModule reports whether dir holds Terraform code.
-func IsModule(dir string) bool { return len(codeFiles(dir)) > 0 }
+func IsModule(reader files.Reader, dir string) bool { return len(codeFiles(reader, dir)) > 0 }
 
 // Blocks returns a module's top-level blocks of one type, which has the given
 // labels. A file that is being edited gives whatever of it can be parsed.
 func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
 	var blocks hcl.Blocks
-	for _, path := range codeFiles(dir) {
+	for _, path := range codeFiles(files.Disk{}, dir) {
 		text, err := files.ReadText(path)
 		if err != nil || !bytes.Contains(text, []byte(blockType)) {
 			continue
@@ -63,16 +64,16 @@ func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
 
 // Parse reads a file of HCL or, by its name, JSON. With an error it still
 // returns whatever can be parsed. The error has a position, and quotes nothing.
-func Parse(path string) (hcl.Body, error) {
-	text, err := readCode(path)
+func Parse(reader files.Reader, path string) (hcl.Body, error) {
+	text, err := readCode(reader, path)
 	if err != nil {
 		return hcl.EmptyBody(), err
 	}
 	return parse(text, path)
 }
 
-func readCode(path string) ([]byte, error) {
-	text, err := files.ReadText(path)
+func readCode(reader files.Reader, path string) ([]byte, error) {
+	text, err := reader.ReadText(path)
 	if err != nil {
 		return nil, SyntaxError{path, problem.OS(err).Error(), 1}
 	}
@@ -162,10 +163,11 @@ func Literal(body hcl.Body, name string) string {
 	if !ok {
 		return ""
 	}
-	return literal(attribute.Expr)
+	return LiteralString(attribute.Expr)
 }
 
-func literal(expr hcl.Expression) string {
+// LiteralString returns an expression's value if it is a string that needs no evaluation.
+func LiteralString(expr hcl.Expression) string {
 	value, ok := Constant(expr)
 	if !ok || value.IsNull() || value.Type() != cty.String {
 		return ""

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 // Module is a directory's code, with its override files applied.
@@ -22,7 +24,9 @@ type Module struct {
 	Providers, Imports []*Block
 	// Required is nil without a required_providers block.
 	Required map[string]Requirement
-	Errs     []error
+	// HasBackend is set if it has a backend, cloud or state_store block.
+	HasBackend bool
+	Errs       []error
 }
 
 // Requirement is an entry of required_providers.
@@ -34,10 +38,10 @@ type Requirement struct {
 }
 
 // Load reads a module. What cannot be read is in Errs.
-func Load(dir string) *Module {
+func Load(reader files.Reader, dir string) *Module {
 	m := newModule(dir)
-	for _, path := range codeFiles(dir) {
-		text, err := readCode(path)
+	for _, path := range codeFiles(reader, dir) {
+		text, err := readCode(reader, path)
 		if err == nil {
 			err = m.add(text, path)
 		}
@@ -83,6 +87,7 @@ func (m *Module) add(text []byte, path string) error {
 			m.Imports = append(m.Imports, b)
 		case "terraform":
 			m.require(from.Body)
+			m.HasBackend = m.HasBackend || len(backendBlocksIn(from.Body)) > 0
 		case "provider":
 			m.addProvider(b)
 		default:
@@ -116,7 +121,8 @@ func (m *Module) addNamed(b *Block) {
 		first.override(b)
 		return
 	}
-	if m.Named[address] = b; b.Type == "module" {
+	m.Named[address] = b
+	if b.Type == "module" {
 		m.Calls = append(m.Calls, address)
 	} else if len(b.Labels) == 2 {
 		m.Resources = append(m.Resources, address)
@@ -130,14 +136,14 @@ func (m *Module) require(terraform hcl.Body) {
 		}
 		attributes, _ := block.Body.JustAttributes()
 		for name, attribute := range attributes {
-			r := Requirement{Type: name, Version: literal(attribute.Expr)} // in old code, the entry is the constraint
+			r := Requirement{Type: name, Version: LiteralString(attribute.Expr)} // in old code, the entry is the constraint
 			pairs, _ := hcl.ExprMap(attribute.Expr)
 			for _, pair := range pairs {
-				switch literal(pair.Key) {
+				switch LiteralString(pair.Key) {
 				case "source":
-					r.Type = strings.ToLower(path.Base(literal(pair.Value)))
+					r.Type = strings.ToLower(path.Base(LiteralString(pair.Value)))
 				case "version":
-					r.Version = literal(pair.Value)
+					r.Version = LiteralString(pair.Value)
 				case "configuration_aliases":
 					r.HasAliases = true
 				}

@@ -5,27 +5,30 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 // Versions is what a root's lock file and its modules say of providers' versions, by type.
 type Versions struct{ locked, constraints map[string]string }
 
-// ReadVersions takes the root first.
-func ReadVersions(modules ...*Module) Versions {
-	v := Versions{map[string]string{}, map[string]string{}}
-	lock, _ := Parse(filepath.Join(modules[0].Dir, ".terraform.lock.hcl")) // absent before init
+func readLockFile(reader files.Reader, dir string) Versions {
+	v := Versions{locked: map[string]string{}, constraints: map[string]string{}}
+	// There is no lock file before init.
+	lock, _ := Parse(reader, filepath.Join(dir, ".terraform.lock.hcl"))
 	for _, block := range BlocksIn(lock, "provider", "source") {
 		v.locked[path.Base(block.Labels[0])] = Literal(block.Body, "version")
 	}
-	for _, m := range modules {
-		for _, r := range m.Required {
-			v.constraints[r.Type] += "," + r.Version
-		}
-		for _, block := range m.Providers {
-			v.constraints[m.TypeOf(block.Labels[0])] += "," + block.Literal("version")
-		}
-	}
 	return v
+}
+
+func (v Versions) addConstraints(m *Module) {
+	for _, r := range m.Required {
+		v.constraints[r.Type] += "," + r.Version
+	}
+	for _, block := range m.Providers {
+		v.constraints[m.TypeOf(block.Labels[0])] += "," + block.Literal("version")
+	}
 }
 
 // IsLocked reports whether the lock file has a provider.
@@ -46,9 +49,12 @@ func Below(constraint string, major int) bool {
 		version := strings.TrimLeft(clause, "=!<>~v")
 		first, rest, _ := strings.Cut(version, ".")
 		n, err := strconv.Atoi(first)
-		if operator := strings.TrimSuffix(clause, version); err != nil || strings.HasPrefix(operator, ">") || operator == "!=" {
+		operator := strings.TrimSuffix(clause, version)
+		if err != nil || strings.HasPrefix(operator, ">") || operator == "!=" {
 			continue
-		} else if n < major || operator == "<" && n == major && strings.Trim(rest, "0.") == "" {
+		}
+		stopsAtMajor := operator == "<" && n == major && strings.Trim(rest, "0.") == ""
+		if n < major || stopsAtMajor {
 			return true
 		}
 	}

@@ -15,25 +15,32 @@ import (
 // DefaultWorkspace is the workspace of a directory that has selected none.
 const DefaultWorkspace = "default"
 
-const unitFile = "terragrunt.hcl"
+// UnitFile is the file that makes a directory a Terragrunt unit.
+const UnitFile = "terragrunt.hcl"
 
 // IsUnit reports whether dir is run by Terragrunt.
-func IsUnit(dir string) bool { return files.Exists(filepath.Join(dir, unitFile)) }
+func IsUnit(dir string) bool { return files.Exists(filepath.Join(dir, UnitFile)) }
 
 // BackendBlocks returns a module's backend, cloud and state_store blocks.
 func BackendBlocks(dir string) (blocks hcl.Blocks) {
 	for _, terraform := range Blocks(dir, "terraform") {
-		content, _, _ := terraform.Body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
-			{Type: "backend", LabelNames: []string{"type"}}, {Type: "state_store", LabelNames: []string{"type"}}, {Type: "cloud"},
-		}})
-		blocks = append(blocks, content.Blocks...)
+		blocks = append(blocks, backendBlocksIn(terraform.Body)...)
 	}
 	return blocks
 }
 
+func backendBlocksIn(terraform hcl.Body) hcl.Blocks {
+	content, _, _ := terraform.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
+		{Type: "backend", LabelNames: []string{"type"}},
+		{Type: "state_store", LabelNames: []string{"type"}},
+		{Type: "cloud"},
+	}})
+	return content.Blocks
+}
+
 // NeedsTofu reports whether a module has what only OpenTofu can run.
 func NeedsTofu(dir string) bool {
-	return files.Exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(codeFiles(dir), isTofu) ||
+	return files.Exists(filepath.Join(dir, ".opentofu-version")) || slices.ContainsFunc(codeFiles(files.Disk{}, dir), isTofu) ||
 		slices.ContainsFunc(Blocks(dir, "terraform"), func(b *hcl.Block) bool { return len(BlocksIn(b.Body, "encryption")) > 0 })
 }
 
@@ -49,7 +56,8 @@ func Roots(top string) (roots []string, errs []error) {
 			errs = append(errs, err)
 			return nil
 		}
-		if path = filepath.Clean(path); !e.IsDir() && e.Type() != fs.ModeSymlink {
+		path = filepath.Clean(path)
+		if !e.IsDir() && e.Type() != fs.ModeSymlink {
 			return nil
 		}
 		hidden := path != filepath.Clean(top) && (strings.HasPrefix(e.Name(), ".") && e.Name() != ".terragrunt-stack" || e.Name() == "node_modules")
@@ -59,7 +67,7 @@ func Roots(top string) (roots []string, errs []error) {
 		case hidden:
 		case IsUnit(path):
 			units = append(units, path)
-		case IsModule(path):
+		case IsModule(files.Disk{}, path):
 			modules = append(modules, path)
 		}
 		return nil
@@ -73,7 +81,7 @@ func Roots(top string) (roots []string, errs []error) {
 	for _, unit := range units {
 		// One that has no code, and units below it, is what those include.
 		isAbove := slices.ContainsFunc(units, func(other string) bool { return other != unit && files.IsBelow(unit, other) })
-		if !isAbove || IsModule(unit) || files.Exists(filepath.Join(unit, ".terragrunt-cache")) {
+		if !isAbove || IsModule(files.Disk{}, unit) || files.Exists(filepath.Join(unit, ".terragrunt-cache")) {
 			roots = append(roots, unit)
 		}
 	}
@@ -89,7 +97,7 @@ func Roots(top string) (roots []string, errs []error) {
 
 // localSources returns the relative paths that a module's calls, or a unit's source, name.
 func localSources(dir string) (sources []string) {
-	unit, _ := Parse(filepath.Join(dir, unitFile))
+	unit, _ := Parse(files.Disk{}, filepath.Join(dir, UnitFile))
 	for _, block := range slices.Concat(Blocks(dir, "module", "name"), BlocksIn(unit, "terraform")) {
 		if source := Literal(block.Body, "source"); IsLocalSource(source) {
 			sources = append(sources, source)

@@ -2,25 +2,25 @@ package tfeval_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
 // describe returns a value's text or gap, and its origins.
 func describe(t *testing.T, code, expression string) string {
 	t.Helper()
+	main := code + "\noutput \"x\" {\n value = " + expression + "\n}\n"
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(code+"\noutput \"x\" {\n value = "+expression+"\n}\n"), 0o600); err != nil {
-		t.Fatal(err)
+	tree := tfconfig.NewTree(files.Mount{Dir: dir, FS: fstest.MapFS{"main.tf": {Data: []byte(main)}}}, dir, "")
+	if faults := tree.Faults(); len(faults) > 0 {
+		t.Fatal(faults)
 	}
-	root := tfeval.Open(dir, tfeval.Options{})
-	if len(root.Errs) > 0 {
-		t.Fatal(root.Errs)
-	}
+	root := tfeval.New(tfeval.Inputs{Code: tree})
 	v := root.Outputs().Get("x")
 	words := []string{v.Text(), v.Gap.String()}
 	for _, o := range v.Origins {

@@ -3,7 +3,6 @@ package tfeval
 import (
 	"encoding/base64"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,45 +12,83 @@ import (
 
 	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
-	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// pure has the functions that are Terraform's under the same name, or are made to match it here.
-var pure = sync.OnceValue(func() map[string]function.Function {
-	return map[string]function.Function{
-		"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "chomp": stdlib.ChompFunc, "compact": stdlib.CompactFunc, "contains": stdlib.ContainsFunc,
-		"distinct": stdlib.DistinctFunc, "floor": stdlib.FloorFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc,
-		"join": stdlib.JoinFunc, "jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "length": stdlib.StrlenFunc,
-		"lower": stdlib.LowerFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc, "range": stdlib.RangeFunc, "regex": stdlib.RegexFunc,
-		"regexall": stdlib.RegexAllFunc, "reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc, "sort": stdlib.SortFunc,
-		"split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc, "title": stdlib.TitleFunc, "trim": stdlib.TrimFunc,
-		"trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc, "upper": stdlib.UpperFunc,
-		"tobool": stdlib.MakeToFunc(cty.Bool), "tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
-		"yamldecode": yaml.YAMLDecodeFunc, "zipmap": stdlib.ZipmapFunc,
+// function returns one of Terraform's functions, if it is evaluated here.
+func (r *Root) function(name string) (function.Function, bool) {
+	switch name {
+	case "abspath":
+		return textFunction(func(path string) string { return filepath.ToSlash(r.Path(path)) }), true
+	case "pathexpand":
+		return textFunction(r.expandHome), true
+	case "file":
+		return functionOfStrings(1, r.readFile), true
+	default:
+		f, exists := pureFunctions()[name]
+		return f, exists
+	}
+}
 
-		"base64encode": onStrings(1, func(s []string) (cty.Value, error) {
-			return cty.StringVal(base64.StdEncoding.EncodeToString([]byte(s[0]))), nil
-		}),
-		"base64decode": onStrings(1, base64Decode),
-		"basename":     onStrings(1, func(s []string) (cty.Value, error) { return cty.StringVal(filepath.Base(s[0])), nil }),
-		"dirname":      onStrings(1, func(s []string) (cty.Value, error) { return cty.StringVal(filepath.Dir(s[0])), nil }),
-		"pathexpand":   onStrings(1, func(s []string) (cty.Value, error) { return cty.StringVal(ExpandHome(s[0])), nil }),
-		"startswith":   onStrings(2, func(s []string) (cty.Value, error) { return cty.BoolVal(strings.HasPrefix(s[0], s[1])), nil }),
-		"endswith":     onStrings(2, func(s []string) (cty.Value, error) { return cty.BoolVal(strings.HasSuffix(s[0], s[1])), nil }),
-		"strcontains":  onStrings(2, func(s []string) (cty.Value, error) { return cty.BoolVal(strings.Contains(s[0], s[1])), nil }),
-		"replace":      onStrings(3, replace),
+// pureFunctions has the functions whose results depend on their arguments alone.
+var pureFunctions = sync.OnceValue(func() map[string]function.Function {
+	return map[string]function.Function{
+		"abs":          stdlib.AbsoluteFunc,
+		"base64decode": functionOfStrings(1, base64Decode),
+		"base64encode": textFunction(base64Encode),
+		"basename":     textFunction(filepath.Base),
+		"ceil":         stdlib.CeilFunc,
+		"chomp":        stdlib.ChompFunc,
+		"compact":      stdlib.CompactFunc,
+		"contains":     stdlib.ContainsFunc,
+		"dirname":      textFunction(filepath.Dir),
+		"distinct":     stdlib.DistinctFunc,
+		"endswith":     testFunction(strings.HasSuffix),
+		"floor":        stdlib.FloorFunc,
+		"format":       stdlib.FormatFunc,
+		"formatlist":   stdlib.FormatListFunc,
+		"join":         stdlib.JoinFunc,
+		"jsondecode":   stdlib.JSONDecodeFunc,
+		"jsonencode":   stdlib.JSONEncodeFunc,
+		"length":       stdlib.StrlenFunc,
+		"lower":        stdlib.LowerFunc,
+		"max":          stdlib.MaxFunc,
+		"min":          stdlib.MinFunc,
+		"range":        stdlib.RangeFunc,
+		"regex":        stdlib.RegexFunc,
+		"regexall":     stdlib.RegexAllFunc,
+		"replace":      functionOfStrings(3, replace),
+		"reverse":      stdlib.ReverseListFunc,
+		"slice":        stdlib.SliceFunc,
+		"sort":         stdlib.SortFunc,
+		"split":        stdlib.SplitFunc,
+		"startswith":   testFunction(strings.HasPrefix),
+		"strcontains":  testFunction(strings.Contains),
+		"substr":       stdlib.SubstrFunc,
+		"title":        stdlib.TitleFunc,
+		"tobool":       stdlib.MakeToFunc(cty.Bool),
+		"tonumber":     stdlib.MakeToFunc(cty.Number),
+		"tostring":     stdlib.MakeToFunc(cty.String),
+		"trim":         stdlib.TrimFunc,
+		"trimprefix":   stdlib.TrimPrefixFunc,
+		"trimspace":    stdlib.TrimSpaceFunc,
+		"trimsuffix":   stdlib.TrimSuffixFunc,
+		"upper":        stdlib.UpperFunc,
+		"yamldecode":   yaml.YAMLDecodeFunc,
+		"zipmap":       stdlib.ZipmapFunc,
 	}
 })
 
-func onStrings(n int, f func([]string) (cty.Value, error)) function.Function {
+// functionOfStrings makes a function that takes a fixed number of strings.
+func functionOfStrings(count int, f func(args []string) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
-		Params: slices.Repeat([]function.Parameter{{Type: cty.String}}, n), Type: function.StaticReturnType(cty.DynamicPseudoType),
+		Params: slices.Repeat([]function.Parameter{{Type: cty.String}}, count),
+		Type:   function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			texts := make([]string, n)
+			texts := make([]string, count)
 			for i, arg := range args {
 				texts[i] = arg.AsString()
 			}
@@ -60,109 +97,49 @@ func onStrings(n int, f func([]string) (cty.Value, error)) function.Function {
 	})
 }
 
-func base64Decode(s []string) (cty.Value, error) {
-	data, err := base64.StdEncoding.DecodeString(s[0])
+func textFunction(change func(string) string) function.Function {
+	return functionOfStrings(1, func(args []string) (cty.Value, error) {
+		return cty.StringVal(change(args[0])), nil
+	})
+}
+
+func testFunction(test func(text, part string) bool) function.Function {
+	return functionOfStrings(2, func(args []string) (cty.Value, error) {
+		return cty.BoolVal(test(args[0], args[1])), nil
+	})
+}
+
+func (r *Root) readFile(args []string) (cty.Value, error) {
+	text, err := r.inputs.Code.ReadFile(r.Path(args[0]))
+	if errors.Is(err, tfconfig.ErrOutsideCheckout) {
+		return cty.UnknownVal(cty.String), nil
+	}
+	return cty.StringVal(string(text)), err
+}
+
+func base64Encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+func base64Decode(args []string) (cty.Value, error) {
+	data, err := base64.StdEncoding.DecodeString(args[0])
 	if err != nil || !utf8.Valid(data) {
 		return cty.NilVal, errors.New("not text in base64")
 	}
 	return cty.StringVal(string(data)), nil
 }
 
-// replace takes what is between slashes for a regular expression.
-func replace(s []string) (cty.Value, error) {
-	if len(s[0])*len(s[2]) > 16*maxText {
+// replace takes a search text between slashes for a regular expression, as Terraform does.
+func replace(args []string) (cty.Value, error) {
+	text, search, replacement := args[0], args[1], args[2]
+	if len(text)*len(replacement) > 16*maxText {
 		return cty.NilVal, errors.New("too long")
 	}
-	if len(s[1]) < 2 || s[1][0] != '/' || !strings.HasSuffix(s[1], "/") {
-		return cty.StringVal(strings.ReplaceAll(s[0], s[1], s[2])), nil
+	isPattern := len(search) >= 2 && strings.HasPrefix(search, "/") && strings.HasSuffix(search, "/")
+	if !isPattern {
+		return cty.StringVal(strings.ReplaceAll(text, search, replacement)), nil
 	}
-	pattern, err := regexp.Compile(s[1][1 : len(s[1])-1])
+	pattern, err := regexp.Compile(search[1 : len(search)-1])
 	if err != nil {
 		return cty.NilVal, err
 	}
-	return cty.StringVal(pattern.ReplaceAllString(s[0], s[2])), nil
-}
-
-// ExpandHome replaces a leading ~, as Terraform and the providers do.
-func ExpandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
-	}
-	return path
-}
-
-// Path returns the file that a name in the code means.
-func (r *Root) Path(name string) string {
-	if name = ExpandHome(name); filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(files.RealPath(r.Code.Dir), name)
-}
-
-func (r *Root) function(name string) (function.Function, bool) {
-	switch name {
-	case "abspath":
-		return onStrings(1, func(s []string) (cty.Value, error) { return cty.StringVal(filepath.ToSlash(r.Path(s[0]))), nil }), true
-	case "file":
-		return onStrings(1, func(s []string) (cty.Value, error) {
-			// What a checkout reads may end up in a report, so it may read only itself.
-			if !(files.Disk{}).InCheckout(r.Code.Dir, r.Path(s[0])) {
-				return cty.UnknownVal(cty.String), nil
-			}
-			text, err := files.ReadText(r.Path(s[0]))
-			return cty.StringVal(string(text)), err
-		}), true
-	default:
-		f, ok := pure()[name]
-		return f, ok
-	}
-}
-
-// hugeWidth finds a format that would fill the memory.
-var hugeWidth = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[^a-zA-Z%]*\d{4}`) })
-
-// apply calls a function that needs all of its arguments. If it fails, that may
-// be our doing, so the result is unknown.
-func (r *Root) apply(name string, args []Value) Value {
-	text, items := 0, 1
-	for i, arg := range args {
-		text, items, args[i] = text+len(arg.Text()), items+len(arg.items), r.force(arg)
-	}
-	all, known := merged(args...)
-	if all.Trace = all.via(name); !known {
-		return all
-	}
-	all.Sensitive = all.Sensitive || name == "file"
-	unknown := blocked(name+"()", "is not evaluated").with(all.Trace)
-	f, ok := r.function(name)
-	if !ok || text*items > 16*maxText || strings.HasPrefix(name, "format") && len(args) > 0 && hugeWidth().MatchString(args[0].Text()) {
-		return unknown
-	}
-	converted := make([]cty.Value, len(args))
-	for i, arg := range args {
-		parameter := f.VarParam()
-		if i < len(f.Params()) {
-			parameter = &f.Params()[i]
-		}
-		if r.steps += len(arg.Text()) / 100; parameter == nil || r.Exhausted() {
-			return unknown
-		}
-		if arg.scalar.IsNull() && !parameter.AllowNull {
-			return failure()
-		}
-		var err error
-		if converted[i], err = convert.Convert(arg.scalar, parameter.Type); err != nil {
-			return unknown
-		}
-	}
-	result, err := f.Call(converted)
-	if err != nil {
-		unknown.Gap.Reason = "fails here"
-		return unknown
-	}
-	if v := fromCty(result); len(v.Text()) <= maxText {
-		return v.with(all.Trace)
-	}
-	return unknown
+	return cty.StringVal(pattern.ReplaceAllString(text, replacement)), nil
 }

@@ -10,118 +10,174 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// Provider is one configuration of one.
+// Provider is one configuration of a provider.
 type Provider struct {
 	Module *Module
-	// Block is nil for the empty one that a root has of each type that it does not configure.
+	// Block is nil for the empty configuration that a root has of each type that it does not configure.
 	Block *tfconfig.Block
-	// Type is the last part of its source, and Name its local name.
+	// Type is the last part of its source, and Name is its local name.
 	Type, Name, Alias string
 	// Address is such as module.a.kubernetes.b.
 	Address string
-	Config  Value
+	// Config is its block as an object.
+	Config Value
 }
 
-// reference is how code refers to a provider. key is for OpenTofu's for_each.
-type reference struct {
+// LocalName returns how the provider is referred to in its own module.
+func (p *Provider) LocalName() string { return strings.TrimSuffix(p.Name+"."+p.Alias, ".") }
+
+// AWSLogin returns the profile and the role of an aws provider, which may be nil.
+func (p *Provider) AWSLogin() (profile, role Value) {
+	if p == nil || p.Type != "aws" {
+		return Value{}, Value{}
+	}
+	// In a chain of roles, the last is who the provider is.
+	assumed := p.Config.Get("assume_role")
+	if chain := assumed.Items(); len(chain) > 0 {
+		assumed = chain[len(chain)-1]
+	}
+	return p.Config.Get("profile"), assumed.Get("role_arn")
+}
+
+// providerRef is how code refers to a provider.
+type providerRef struct {
 	name, alias string
-	key         Value
+	// key chooses an instance of a provider that has OpenTofu's for_each.
+	key Value
 }
 
-func (s scope) reference(expr hclsyntax.Expression) reference {
-	words := append(tfconfig.Words(expr), "", "")
-	r := reference{name: words[0], alias: words[1]}
+func (s scope) providerRef(expr hclsyntax.Expression) providerRef {
+	var ref providerRef
+	words := tfconfig.Words(expr)
+	if len(words) > 0 {
+		ref.name = words[0]
+	}
+	if len(words) > 1 {
+		ref.alias = words[1]
+	}
 	switch e := tfconfig.Bare(expr).(type) {
 	case *hclsyntax.IndexExpr:
-		r.key = s.eval(e.Key)
+		ref.key = s.eval(e.Key)
 	case *hclsyntax.ScopeTraversalExpr:
-		if index, ok := e.Traversal[len(e.Traversal)-1].(hcl.TraverseIndex); ok {
-			r.key = fromCty(index.Key)
+		if index, isIndex := e.Traversal[len(e.Traversal)-1].(hcl.TraverseIndex); isIndex {
+			ref.key = fromCty(index.Key)
 		}
 	}
-	return r
+	return ref
 }
 
-// ProviderType returns that of a resource's block, without binding it.
-func (m *Module) ProviderType(b *tfconfig.Block) string {
-	implied, _, _ := strings.Cut(b.Labels[0], "_")
-	return m.Code.TypeOf(append(tfconfig.Words(b.Arguments["provider"].Expr), implied)[0])
+func (ref providerRef) names(p *Provider) bool {
+	if p.Name != ref.name || p.Alias != ref.alias {
+		return false
+	}
+	return !p.Block.Has("for_each") || strings.HasSuffix(p.Address, indexSuffix(ref.key))
+}
+
+// impliedProviderName returns the first word of a resource's type.
+func impliedProviderName(resource *tfconfig.Block) string {
+	name, _, _ := strings.Cut(resource.Labels[0], "_")
+	return name
+}
+
+// ProviderType returns the type of a resource's provider, without evaluating anything.
+func (m *Module) ProviderType(resource *tfconfig.Block) string {
+	if words := tfconfig.Words(resource.Arguments["provider"].Expr); len(words) > 0 {
+		return m.Code.TypeOf(words[0])
+	}
+	return m.Code.TypeOf(impliedProviderName(resource))
 }
 
 // Provider returns the configuration that r uses, or nil if that cannot be told.
 func (r *Resource) Provider() *Provider {
 	if expr := r.Block.Arguments["provider"].Expr; expr != nil {
-		return r.Module.bind(r.scope.reference(expr))
+		return r.Module.findProvider(r.scope.providerRef(expr))
 	}
-	implied, _, _ := strings.Cut(r.Type(), "_")
-	return r.Module.bind(reference{name: implied})
+	return r.Module.findProvider(providerRef{name: impliedProviderName(r.Block)})
 }
 
 // Default returns the configuration of a type that m's resources use unless they name one.
 func (m *Module) Default(providerType string) *Provider {
-	return m.bind(reference{name: m.Code.NameOf(providerType)})
+	return m.findProvider(providerRef{name: m.Code.NameOf(providerType)})
 }
 
 // IsPassed reports whether m's call names its default provider of a type.
 func (m *Module) IsPassed(providerType string) bool {
-	_, ok := m.passed(reference{name: m.Code.NameOf(providerType)})
-	return ok
+	_, isPassed := m.passedAs(providerRef{name: m.Code.NameOf(providerType)})
+	return isPassed
 }
 
-func (m *Module) passed(r reference) (reference, bool) {
-	if m.Call != nil {
-		for _, pair := range tfconfig.Pairs(m.Call.Arguments["providers"].Expr) {
-			if key := m.caller.reference(pair.KeyExpr); key.name == r.name && key.alias == r.alias {
-				return m.caller.reference(pair.ValueExpr), true
-			}
+// passedAs returns the caller's provider that the call's providers map passes for one of m's.
+func (m *Module) passedAs(ref providerRef) (providerRef, bool) {
+	if m.IsRoot() {
+		return providerRef{}, false
+	}
+	for _, pair := range tfconfig.Pairs(m.Call.Arguments["providers"].Expr) {
+		key := m.caller.providerRef(pair.KeyExpr)
+		if key.name == ref.name && key.alias == ref.alias {
+			return m.caller.providerRef(pair.ValueExpr), true
 		}
 	}
-	return reference{}, false
+	return providerRef{}, false
 }
 
-// bind looks in the module's own blocks, then its call's providers, then the
-// parent's default. An alias is never inherited.
-func (m *Module) bind(r reference) *Provider {
+// findProvider looks in the module's own blocks, then in its call's providers
+// map, and then takes the parent's default. An alias is never inherited.
+func (m *Module) findProvider(ref providerRef) *Provider {
 	for _, p := range m.Providers() {
-		if p.Name == r.name && p.Alias == r.alias && (!p.Block.Has("for_each") || strings.HasSuffix(p.Address, suffix(r.key))) {
+		if ref.names(p) {
 			return p
 		}
 	}
-	if from, ok := m.passed(r); ok {
-		return m.Parent.bind(from)
+	if callers, isPassed := m.passedAs(ref); isPassed {
+		return m.Parent.findProvider(callers)
 	}
-	providerType := m.Code.TypeOf(r.name)
-	switch {
-	case r.alias != "":
+	if ref.alias != "" {
 		return nil
-	case m.Parent != nil:
-		return m.Parent.Default(providerType)
-	case r.name != m.Code.NameOf(providerType):
-		return m.Default(providerType)
-	case m.providers[providerType] == nil:
-		m.providers[providerType] = &Provider{Module: m, Type: providerType, Name: r.name, Address: r.name}
 	}
-	return m.providers[providerType]
+	providerType := m.Code.TypeOf(ref.name)
+	if !m.IsRoot() {
+		return m.Parent.Default(providerType)
+	}
+	// The root may know the same provider under another local name.
+	if ref.name != m.Code.NameOf(providerType) {
+		return m.Default(providerType)
+	}
+	if m.implied[providerType] == nil {
+		m.implied[providerType] = &Provider{Module: m, Type: providerType, Name: ref.name, Address: ref.name}
+	}
+	return m.implied[providerType]
 }
 
-// Providers returns those that m has blocks for. In a child, an empty block
-// only announces one that is passed in.
+// Providers returns the configurations that m has blocks for.
 func (m *Module) Providers() []*Provider {
-	if m.blocks != nil || m.Code == nil {
-		return m.blocks
+	if m.configured != nil || m.Code == nil {
+		return m.configured
 	}
-	m.blocks = []*Provider{}
+	// The slice is no longer nil, so a block that needs a provider does not start this again.
+	m.configured = []*Provider{}
 	for _, block := range m.Code.Providers {
-		settings := slices.DeleteFunc(scope{module: m}.body(block).Keys(), func(name string) bool { return name == "alias" || name == "version" })
-		if m.Parent != nil && len(settings) == 0 {
-			continue
+		// In a child module, an empty block only announces a provider that is passed in.
+		if m.IsRoot() || m.hasSettings(block) {
+			m.addProvider(block)
 		}
-		name, alias := block.Labels[0], block.Literal("alias")
-		address := strings.TrimSuffix(name+"."+alias, ".")
-		m.repeat("provider."+address, block, func(i instance) Value {
-			m.blocks = append(m.blocks, &Provider{m, block, m.Code.TypeOf(name), name, alias, m.qualify(address + i.suffix), i.scope.body(block)})
-			return Value{}
-		})
 	}
-	return m.blocks
+	return m.configured
+}
+
+func (m *Module) hasSettings(provider *tfconfig.Block) bool {
+	return slices.ContainsFunc(m.scope().body(provider).Keys(), func(name string) bool {
+		return name != "alias" && name != "version"
+	})
+}
+
+func (m *Module) addProvider(block *tfconfig.Block) {
+	name := block.Labels[0]
+	shared := Provider{Module: m, Block: block, Type: m.Code.TypeOf(name), Name: name, Alias: block.Literal("alias")}
+	m.repeat("provider."+shared.LocalName(), block, func(i instance) Value {
+		p := shared
+		p.Address = m.qualify(p.LocalName() + i.suffix)
+		p.Config = i.scope.body(block)
+		m.configured = append(m.configured, &p)
+		return Value{}
+	})
 }

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -16,146 +15,138 @@ import (
 // instance is one repetition of a block.
 type instance struct {
 	scope scope
-	// suffix ends its address.
-	suffix  string
+	// suffix ends its address, as [0] does.
+	suffix string
+	// certain is set when it is known to exist.
 	certain bool
 }
 
-// repeat makes a block's instances, and returns what a reference to it gives.
-// Where neither the code nor the state tells how many there are, one stands for them all.
+// repeat makes a block's instances, and returns what a reference to the block gives.
 func (m *Module) repeat(address string, block *tfconfig.Block, build func(instance) Value) Value {
-	plain, word := scope{module: m}, "for_each"
-	switch m.root.instances++; {
-	case m.root.instances > maxInstances:
-		return blocked(m.qualify(address), "is one of too many instances")
-	case block.Has("count"):
-		word = "count"
-	case !block.Has(word):
-		return build(instance{scope: plain, certain: true})
+	if !m.root.allowInstances(1) {
+		return m.tooManyInstances(address)
 	}
-	given := plain.argument(block, word)
-	elements, ok := m.root.repetitions(word, given)
-	if !ok {
+	isCounted := block.Has("count")
+	if !isCounted && !block.Has("for_each") {
+		return build(instance{scope: m.scope(), certain: true})
+	}
+
+	given, elements, areKnown := m.repetitions(block)
+	if !areKnown {
 		elements = m.root.keysInState(m.qualify(address), undecided(given))
 	}
-	bind := func(e element) scope {
-		if word == "count" {
-			return plain.bind("count", ready(Value{kind: object, fields: map[string]thunk{"index": ready(e.key)}}))
-		}
-		return plain.bind("each", ready(Value{kind: object, fields: map[string]thunk{"key": ready(e.key), "value": e.value}}))
+	if !m.root.allowInstances(len(elements)) {
+		return m.tooManyInstances(address)
 	}
-	if m.root.instances += len(elements); m.root.instances > maxInstances {
-		return blocked(m.qualify(address), "is one of too many instances")
-	}
-	if !ok && len(elements) == 0 {
-		build(instance{scope: bind(element{undecided(given), ready(undecided(given))}), suffix: "[*]"})
+	// If neither the code nor the state tells how many there are, one instance stands for them all.
+	if !areKnown && len(elements) == 0 {
+		anyElement := element{key: undecided(given), value: ready(undecided(given))}
+		build(instance{scope: m.instanceScope(anyElement, isCounted), suffix: "[*]"})
 		return undecided(given)
 	}
 
-	all := Value{kind: list}
-	if word != "count" {
-		all = Value{kind: object, fields: map[string]thunk{}}
-	}
+	byIndex := listOf()
+	byKey := emptyObject()
 	for _, e := range elements {
-		if built := ready(build(instance{bind(e), suffix(e.key), true})); word == "count" {
-			all.items = append(all.items, built)
+		built := build(instance{scope: m.instanceScope(e, isCounted), suffix: indexSuffix(e.key), certain: true})
+		if isCounted {
+			byIndex.items = append(byIndex.items, ready(built))
 		} else {
-			all.fields[e.key.Text()] = built
+			byKey.fields[e.key.Text()] = ready(built)
 		}
 	}
-	return all
+	if isCounted {
+		return byIndex
+	}
+	return byKey
 }
 
-// suffix returns an index as it is written in code.
-func suffix(key Value) string {
-	if key.kind != scalar {
-		return "[?]"
-	}
-	return "[" + string(hclwrite.TokensForValue(key.scalar).Bytes()) + "]"
+// allowInstances counts some more instances, and reports whether they are within the limit.
+func (r *Root) allowInstances(n int) bool {
+	r.instances += n
+	return r.instances <= maxInstances
 }
 
-// accessor returns how an object's field is referred to.
-func accessor(name string) string {
-	if hclsyntax.ValidIdentifier(name) {
-		return "." + name
-	}
-	return suffix(Text(name))
+func (m *Module) tooManyInstances(address string) Value {
+	return unknownValue(m.qualify(address), "is one of too many instances")
 }
 
-func (r *Root) repetitions(word string, given Value) (elements []element, ok bool) {
-	if word != "count" {
-		elements, ok = given.elements()
-		// Terraform too refuses sensitive keys, which would be in every address.
-		if !ok || given.Sensitive || given.kind == list && len(elements) > 0 || slices.ContainsFunc(elements, func(e element) bool { return e.key.kind != scalar || e.key.Sensitive }) {
-			return nil, false
-		}
-		return elements, true
+// instanceScope binds count.index, or each.key and each.value.
+func (m *Module) instanceScope(e element, isCounted bool) scope {
+	if !isCounted {
+		return m.scope().bind("each", ready(e.asObject()))
 	}
-	n, ok := given.whole()
-	for i := range min(n, max(maxInstances-r.instances, 0)+1) {
+	count := emptyObject()
+	count.fields["index"] = ready(e.key)
+	return m.scope().bind("count", ready(count))
+}
+
+// repetitions evaluates a block's count or for_each, and returns an element for each instance.
+func (m *Module) repetitions(block *tfconfig.Block) (given Value, elements []element, areKnown bool) {
+	if !block.Has("count") {
+		given = m.scope().argument(block, "for_each")
+		elements, areKnown = forEachElements(given)
+		return given, elements, areKnown
+	}
+	given = m.scope().argument(block, "count")
+	count, isInt := given.asInt()
+	// One more than the limit is enough to pass it.
+	room := max(maxInstances-m.root.instances, 0)
+	for i := range min(count, room+1) {
 		elements = append(elements, element{key: number(i)})
 	}
-	return elements, ok
+	return given, elements, isInt
 }
 
-// keysInState returns those that an address had at the last apply.
+// forEachElements refuses what Terraform does: a list, and sensitive keys, which
+// would be in every address.
+func forEachElements(given Value) ([]element, bool) {
+	elements, isCollection := given.elements()
+	isFilledList := given.kind == list && len(elements) > 0
+	hasBadKey := slices.ContainsFunc(elements, func(e element) bool { return e.key.kind != scalar || e.key.Sensitive })
+	if !isCollection || given.Sensitive || isFilledList || hasBadKey {
+		return nil, false
+	}
+	return elements, true
+}
+
+// keysInState returns an element for each key that an address had at the last apply.
 func (r *Root) keysInState(address string, value Value) []element {
 	r.steps += len(r.state) / 100
 	keys := map[string]Value{}
 	for other := range r.state {
-		rest, ok := strings.CutPrefix(other, address+"[")
-		if !ok {
+		rest, isInstance := strings.CutPrefix(other, address+"[")
+		if !isInstance {
 			continue
 		}
-		digits, _, _ := strings.Cut(rest, "]")
-		if quoted, err := strconv.QuotedPrefix(rest); err == nil {
-			key, _ := strconv.Unquote(quoted)
-			keys[key] = Text(key)
-		} else if n, err := strconv.Atoi(digits); err == nil {
-			keys[digits] = number(n)
+		if key, isKey := parseIndex(rest); isKey {
+			keys[key.Text()] = key
 		}
 	}
+	// Putting shorter keys first keeps numbers in their order.
+	shortestFirst := func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }
 	var elements []element
-	for _, key := range slices.SortedFunc(maps.Keys(keys), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) {
-		elements = append(elements, element{keys[key], ready(value)})
+	for _, name := range slices.SortedFunc(maps.Keys(keys), shortestFirst) {
+		elements = append(elements, element{key: keys[name], value: ready(value)})
 	}
 	return elements
 }
 
-// body returns a block as an object, with a list for each name of nested blocks.
-func (s scope) body(b *tfconfig.Block) Value {
-	v := Value{kind: object, fields: map[string]thunk{}}
-	for name, argument := range b.Arguments {
-		v.fields[name] = s.later(argument.Expr)
+// parseIndex reads the string or the number that follows the [ of an address.
+func parseIndex(text string) (Value, bool) {
+	if quoted, err := strconv.QuotedPrefix(text); err == nil {
+		key, _ := strconv.Unquote(quoted)
+		return Text(key), true
 	}
-	for _, pair := range tfconfig.Pairs(b.Arguments["dynamic"].Expr) {
-		v.fields[s.eval(pair.KeyExpr).Text()] = ready(undecided(blocked("a dynamic block in JSON", "is not evaluated")))
-	}
-	for _, nested := range b.Blocks {
-		v.fields[nested.Name()] = lazy(nested.Name(), func() Value { return s.blocks(b.Nested(nested.Name())) })
-	}
-	return v
+	digits, _, _ := strings.Cut(text, "]")
+	n, err := strconv.Atoi(digits)
+	return number(n), err == nil
 }
 
-func (s scope) blocks(blocks []*tfconfig.Block) Value {
-	all := Value{kind: list}
-	for _, b := range blocks {
-		if b.Type != "dynamic" {
-			all.items = append(all.items, ready(s.body(b)))
-			continue
-		}
-		over := s.argument(b, "for_each")
-		elements, ok := over.elements()
-		if !ok {
-			return undecided(over)
-		}
-		iterator := append(tfconfig.Words(b.Arguments["iterator"].Expr), b.Name())[0]
-		for _, e := range elements {
-			inner := s.bind(iterator, ready(Value{kind: object, fields: map[string]thunk{"key": ready(e.key), "value": e.value}}))
-			for _, content := range b.Nested("content") {
-				all.items = append(all.items, ready(inner.body(content)))
-			}
-		}
+// indexSuffix returns an index as it is written in code.
+func indexSuffix(key Value) string {
+	if key.kind != scalar {
+		return "[?]"
 	}
-	return all
+	return "[" + string(hclwrite.TokensForValue(key.scalar).Bytes()) + "]"
 }

@@ -1,7 +1,6 @@
 package tfeval
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -14,7 +13,7 @@ type Resource struct {
 	Block  *tfconfig.Block
 	// Address is as in state.
 	Address string
-	// Certain is set when it is known to exist.
+	// Certain is set when the instance is known to exist.
 	Certain bool
 	// Config is its block as an object.
 	Config Value
@@ -22,8 +21,15 @@ type Resource struct {
 	scope scope
 }
 
-func (m *Module) declare(address string, block *tfconfig.Block, i instance) *Resource {
-	r := &Resource{m, block, m.qualify(address + i.suffix), m.Certain && i.certain, i.scope.body(block), i.scope}
+func (m *Module) addResource(address string, block *tfconfig.Block, i instance) *Resource {
+	r := &Resource{
+		Module:  m,
+		Block:   block,
+		Address: m.qualify(address + i.suffix),
+		Certain: m.Certain && i.certain,
+		Config:  i.scope.body(block),
+		scope:   i.scope,
+	}
 	m.resources[address] = append(m.resources[address], r)
 	return r
 }
@@ -34,60 +40,64 @@ func (r *Resource) Type() string { return r.Block.Labels[0] }
 // IsManaged reports whether Terraform makes r, and does not just read it.
 func (r *Resource) IsManaged() bool { return r.Block.Type == "resource" }
 
+// IsDataSource reports whether r is a data block.
+func (r *Resource) IsDataSource() bool { return r.Block.Type == "data" }
+
 // State returns r's attributes at the last apply. They are null if it was not
 // there, or if the code now gives it another name or place, and so means something else.
 func (r *Resource) State() tfstate.Value {
 	state := r.Module.root.state[r.Address]
-	if state.IsNull() {
+	if state.IsNull() || r.hasChanged("name", state) {
+		return tfstate.Value{}
+	}
+	if !r.IsCluster() {
 		return state
 	}
-	plain := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
-	for _, key := range []string{"name", "location", "project", "region", "resource_group_name"} {
-		if key != "name" && !r.IsCluster() {
-			break
-		}
-		now, was := r.Config.Get(key), state.Get(key).Text()
-		if arn := strings.Split(state.Get("arn").Text(), ":"); key == "region" && len(arn) > 3 {
-			if p := r.Provider(); p != nil && now.IsNull() {
-				now = p.Config.Get(key)
-			}
-			was = arn[3]
-		}
-		if was != "" && now.Text() != "" && plain(was) != plain(now.Text()) {
+	for _, argument := range []string{"location", "project", "region", "resource_group_name"} {
+		if r.hasChanged(argument, state) {
 			return tfstate.Value{}
 		}
 	}
 	return state
 }
 
-// Value returns what a reference to r gives.
-func (r *Resource) Value() Value {
-	return Value{kind: open, ask: r.attribute, Trace: Trace{Origins: []Origin{{Resource: r}}}}
+// hasChanged reports whether the code is known to give an argument another value than the state has.
+func (r *Resource) hasChanged(argument string, state tfstate.Value) bool {
+	now := r.Config.Get(argument)
+	before := state.Get(argument).Text()
+
+	// On AWS the region is in the ARN, and the code usually leaves it to the provider.
+	const regionField = 3
+	arn := strings.Split(state.Get("arn").Text(), ":")
+	if argument == "region" && len(arn) > regionField {
+		before = arn[regionField]
+		if p := r.Provider(); p != nil && now.IsNull() {
+			now = p.Config.Get("region")
+		}
+	}
+
+	// Azure takes "West Europe" for "westeurope".
+	normalise := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
+	return before != "" && now.Text() != "" && normalise(before) != normalise(now.Text())
 }
 
+// Value returns what a reference to r gives.
+func (r *Resource) Value() Value {
+	return Value{kind: openObject, ask: r.attribute, Trace: Trace{Origins: []Origin{{Resource: r}}}}
+}
+
+// attribute prefers what the code says now to what the state remembers.
 func (r *Resource) attribute(name string) Value {
-	argument := name
-	if name == "output" && r.Type() == "terraform_data" {
-		argument = "input"
-	}
-	var given Value
-	if r.Block.Arguments[argument].Expr != nil {
-		given = r.Config.Get(argument)
-	}
-	// What a cluster is called comes from the cluster, whatever went into the name.
-	if r.IsCluster() {
-		given.Origins = nil
+	given := r.givenAttribute(name)
+	if given.IsKnown() && !given.IsNull() {
+		return given
 	}
 	state := r.State()
 	stored := state.Get(name)
-	if strings.HasPrefix(r.Type(), "terraform_") || strings.HasPrefix(r.Type(), "azapi_") || r.Type() == "tfe_outputs" {
-		if !stored.IsString() {
-			stored = stored.Dynamic()
-		}
+	if r.hasDynamicAttributes() && !stored.IsString() {
+		stored = stored.Dynamic()
 	}
 	switch {
-	case given.IsKnown() && !given.IsNull():
-		return given
 	case !stored.IsNull():
 		return fromState(stored).with(given.Trace)
 	case !given.IsNull():
@@ -97,61 +107,27 @@ func (r *Resource) attribute(name string) Value {
 	case r.IsManaged():
 		return Value{kind: unknown, Gap: Gap{Reference: r.Address, Reason: "is known after apply", AfterApply: true}}
 	default:
-		return blocked(r.Address, "has not been read")
+		return unknownValue(r.Address, "has not been read")
 	}
 }
 
-// WaitsFor returns the managed resource or module whose pending changes put off
-// the read of a data source, or "". Terraform counts depends_on, its own or a
-// caller's, and references that are written in the block itself.
-func (r *Resource) WaitsFor() string {
-	if r.Block.Type != "data" {
-		return ""
+// givenAttribute returns the argument that sets an attribute, or null.
+func (r *Resource) givenAttribute(name string) Value {
+	if name == "output" && r.Type() == "terraform_data" {
+		name = "input"
 	}
-	for _, words := range references(r.Block) {
-		if address := strings.Join(words[:min(len(words), 2)], "."); words[0] != "module" && r.Module.makes(address) {
-			return r.Module.qualify(address)
-		}
+	if r.Block.Arguments[name].Expr == nil {
+		return Value{}
 	}
-	for m, block := r.Module, r.Block; m != nil; m, block = m.Parent, m.Call {
-		for _, item := range tfconfig.Items(block.Arguments["depends_on"].Expr) {
-			if words := tfconfig.Words(item); len(words) > 1 && m.makes(words[0]+"."+words[1]) {
-				return m.qualify(words[0] + "." + words[1])
-			}
-		}
+	given := r.Config.Get(name)
+	// A cluster's name has the cluster as its origin, whatever went into that name.
+	if r.IsCluster() {
+		given.Origins = nil
 	}
-	return ""
+	return given
 }
 
-// makes reports whether an address is sure to have a managed resource at or below it.
-func (m *Module) makes(address string) bool {
-	isManaged := func(_ *Module, b *tfconfig.Block) bool { return b.Type == "resource" }
-	if b := m.Code.Named[address]; b == nil || b.Type != "module" {
-		return b != nil && isManaged(m, b) && slices.ContainsFunc(m.Instances(address), func(r *Resource) bool { return r.Certain })
-	}
-	for _, child := range m.Children(address) {
-		for r := range child.Resources(isManaged) {
-			if r.Certain {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func references(b *tfconfig.Block) (all [][]string) {
-	for name, argument := range b.Arguments {
-		for _, traversal := range argument.Expr.Variables() {
-			if name != "provider" {
-				all = append(all, tfconfig.Names(traversal))
-			}
-		}
-	}
-	for _, nested := range b.Blocks {
-		if nested.Type != "lifecycle" {
-			all = append(all, references(nested)...)
-		}
-	}
-	slices.SortFunc(all, slices.Compare)
-	return all
+// hasDynamicAttributes reports whether the state stores r's attributes together with their types.
+func (r *Resource) hasDynamicAttributes() bool {
+	return strings.HasPrefix(r.Type(), "terraform_") || strings.HasPrefix(r.Type(), "azapi_") || r.Type() == "tfe_outputs"
 }

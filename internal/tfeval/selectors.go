@@ -3,65 +3,47 @@ package tfeval
 import (
 	"maps"
 	"slices"
-	"strings"
-
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"sync"
 )
 
 // A selector is a function that picks or regroups values without changing them.
 // It works on parts that are not known, and they keep their origins. It returns
-// false for arguments that it is not for.
-type selector func(args []Value) (Value, bool)
+// false for arguments that it does not apply to. There is always at least one.
+type selector func(args []Value) (result Value, applies bool)
 
-func selectorNamed(name string) selector {
+var selectors = sync.OnceValue(func() map[string]selector {
+	unchanged := func(v Value) Value { return v }
 	return map[string]selector{
-		"try": try, "can": can, "coalesce": coalesce, "coalescelist": coalesce, "one": one, "element": pick, "lookup": lookUp,
-		"concat": concat, "flatten": flatten, "merge": merge, "keys": keys, "values": values, "length": length, "join": joinOne,
-		"tolist":       unary(func(v Value) Value { return asKind(v, set, list) }),
-		"toset":        unary(toSet),
-		"tomap":        unary(func(v Value) Value { return v }),
-		"sensitive":    unary(func(v Value) Value { return v.with(Trace{Sensitive: true}) }),
-		"nonsensitive": unary(func(v Value) Value { return v }), // it may still be a secret
-	}[name]
-}
+		"can":          can,
+		"coalesce":     coalesce,
+		"coalescelist": coalesce,
+		"concat":       concat,
+		"element":      elementAt,
+		"flatten":      flatten,
+		"join":         joinSingleItem,
+		"keys":         keys,
+		"length":       length,
+		"lookup":       lookup,
+		"merge":        merge,
+		"one":          one,
+		"sensitive":    ofOneArgument(func(v Value) Value { return v.with(Trace{Sensitive: true}) }),
+		"tolist":       ofOneArgument(toList),
+		"tomap":        ofOneArgument(unchanged),
+		"toset":        ofOneArgument(toSet),
+		"try":          try,
+		"values":       values,
+		// The value may still be a secret, so it stays sensitive.
+		"nonsensitive": ofOneArgument(unchanged),
+	}
+})
 
-func (s scope) call(e *hclsyntax.FunctionCallExpr) Value {
-	args := s.tuple(e.Args).Items()
-	if e.ExpandFinal {
-		last := args[len(args)-1]
-		if !last.isSequence() {
-			return undecided(last)
+func ofOneArgument(f func(Value) Value) selector {
+	return func(args []Value) (Value, bool) {
+		if len(args) != 1 {
+			return Value{}, false
 		}
-		args = append(args[:len(args)-1], last.Items()...)
+		return f(args[0]), true
 	}
-	name := strings.TrimPrefix(e.Name, "core::")
-	// A collection that is written out fails with any of its parts.
-	for i, expr := range e.Args[:min(len(e.Args), len(args))] {
-		if (name == "try" || name == "can") && len(tfconfig.Items(expr))+len(tfconfig.Pairs(expr)) > 0 && s.module.root.force(args[i]).kind == failed {
-			args[i] = failure()
-		}
-	}
-	if choose := selectorNamed(name); choose != nil && len(args) > 0 {
-		if result, ok := choose(args); ok {
-			if s.module.root.steps += len(result.items) + len(result.fields); !s.module.root.Exhausted() {
-				return result
-			}
-		}
-	}
-	return s.module.root.apply(name, args)
-}
-
-func unary(f func(Value) Value) selector {
-	return func(args []Value) (Value, bool) { return f(args[0]), len(args) == 1 }
-}
-
-func asKind(v Value, from, to kind) Value {
-	if v.kind == from {
-		v.kind = to
-	}
-	return v
 }
 
 func try(args []Value) (Value, bool) {
@@ -93,7 +75,8 @@ func coalesce(args []Value) (Value, bool) {
 }
 
 func one(args []Value) (Value, bool) {
-	switch v := args[0]; {
+	v := args[0]
+	switch {
 	case !v.IsKnown():
 		return v, true
 	case !v.isSequence() || len(v.items) > 1:
@@ -105,11 +88,17 @@ func one(args []Value) (Value, bool) {
 	}
 }
 
-func pick(args []Value) (Value, bool) {
+// elementAt is element(list, index), which wraps around.
+func elementAt(args []Value) (Value, bool) {
 	v := args[0]
-	switch i, ok := args[len(args)-1].whole(); {
-	case !ok || i < 0 || len(args) != 2:
-		return undecided(args[len(args)-1]), !args[len(args)-1].IsKnown()
+	index := args[len(args)-1]
+	if !index.IsKnown() {
+		return undecided(index), true
+	}
+	i, isInt := index.asInt()
+	switch {
+	case !isInt || i < 0 || len(args) != 2:
+		return Value{}, false
 	case !v.IsKnown():
 		return v, true
 	case len(v.items) == 0:
@@ -119,56 +108,79 @@ func pick(args []Value) (Value, bool) {
 	}
 }
 
-func lookUp(args []Value) (Value, bool) {
-	if len(args) == 3 && args[0].kind == object && args[1].kind == scalar && args[0].fields[args[1].Text()] == nil {
+func lookup(args []Value) (Value, bool) {
+	if len(args) < 2 {
+		return Value{}, false
+	}
+	collection := args[0]
+	key := args[1]
+	lacksKey := collection.kind == object && key.kind == scalar && collection.fields[key.Text()] == nil
+	if lacksKey && len(args) == 3 {
 		return args[2], true
 	}
-	return args[0].index(args[min(1, len(args)-1)]), len(args) > 1
+	return collection.index(key), true
+}
+
+// elementValues returns the members of a collection without their keys.
+func (v Value) elementValues() []lazyValue {
+	elements, _ := v.elements()
+	var all []lazyValue
+	for _, e := range elements {
+		all = append(all, e.value)
+	}
+	return all
 }
 
 func concat(args []Value) (Value, bool) {
-	all := Value{kind: list}
+	all := listOf()
 	for _, arg := range args {
-		elements, _ := arg.elements()
 		if !arg.isSequence() {
-			return all, false
+			return Value{}, false
 		}
-		for _, e := range elements {
-			all.items = append(all.items, e.value)
-		}
+		all.items = append(all.items, arg.elementValues()...)
 	}
 	return all, true
 }
 
 func flatten(args []Value) (Value, bool) {
-	all := Value{kind: list}
-	for pending, rounds := []Value{args[0]}, 0; len(pending) > 0; rounds++ {
+	if !args[0].isSequence() {
+		return Value{}, false
+	}
+	flat := listOf()
+	// This is a stack, with the next value last.
+	pending := []Value{args[0]}
+	for visited := 0; len(pending) > 0; visited++ {
 		v := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		switch {
-		case v.kind == failed, rounds > maxInstances, rounds == 0 && !v.isSequence():
-			return all, false
-		case v.kind == unknown: // it may be a list
-			return v, len(all.items)+len(pending) == 0
+		case v.kind == failed || visited > maxInstances:
+			return Value{}, false
+		case v.kind == unknown:
+			// It may be a list, so it stands for the result only if there is nothing else.
+			isAlone := len(flat.items) == 0 && len(pending) == 0
+			return v, isAlone
 		case v.isSequence():
 			items := v.Items()
 			slices.Reverse(items)
 			pending = append(pending, items...)
 		default:
-			all.items = append(all.items, ready(v))
+			flat.items = append(flat.items, ready(v))
 		}
 	}
-	return all, true
+	return flat, true
 }
 
 func merge(args []Value) (Value, bool) {
-	all := Value{kind: object, fields: map[string]thunk{}}
+	all := emptyObject()
 	for _, arg := range args {
-		if arg.kind != object && !arg.IsEmpty() {
-			return undecided(arg), arg.kind != open
+		if arg.kind == openObject {
+			return Value{}, false
 		}
-		elements, _ := arg.elements()
+		if arg.kind != object && !arg.IsEmpty() {
+			return undecided(arg), true
+		}
 		all.Sensitive = all.Sensitive || arg.Sensitive
+		elements, _ := arg.elements()
 		for _, e := range elements {
 			all.fields[e.key.Text()] = e.value
 		}
@@ -177,53 +189,73 @@ func merge(args []Value) (Value, bool) {
 }
 
 func keys(args []Value) (Value, bool) {
-	all := Value{kind: list}
-	for _, name := range args[0].Keys() {
-		all.items = append(all.items, ready(Text(name)))
+	v := args[0]
+	if v.kind != object {
+		return Value{}, false
 	}
-	return all.with(args[0].Trace), args[0].kind == object
+	names := listOf()
+	for _, name := range v.Keys() {
+		names.items = append(names.items, ready(Text(name)))
+	}
+	return names.with(v.Trace), true
 }
 
 func values(args []Value) (Value, bool) {
-	all := Value{kind: list}
-	elements, _ := args[0].elements()
-	for _, e := range elements {
-		all.items = append(all.items, e.value)
+	if args[0].kind != object {
+		return Value{}, false
 	}
-	return all, args[0].kind == object
+	return listOf(args[0].elementValues()...), true
 }
 
 func length(args []Value) (Value, bool) {
 	v := args[0]
-	return number(len(v.items) + len(v.fields)), v.isSequence() || v.kind == object
-}
-
-// joinOne is for join("", x[*].y), the old way to take what a count of one made.
-func joinOne(args []Value) (Value, bool) {
-	v := args[len(args)-1]
-	if len(v.items) == 1 {
-		v = v.item(0)
-	} else if v.IsKnown() {
-		return v, false
+	if !v.isSequence() && v.kind != object {
+		return Value{}, false
 	}
-	return v, len(args) == 2 && args[0].IsEmpty() && !v.IsNull()
+	return number(len(v.items) + len(v.fields)), true
 }
 
-// toSet sorts strings, and drops those that are there twice.
+// joinSingleItem is for join("", x[*].y), the old way to take what a count of one made.
+func joinSingleItem(args []Value) (Value, bool) {
+	if len(args) != 2 || !args[0].IsEmpty() {
+		return Value{}, false
+	}
+	items := args[1]
+	if !items.IsKnown() {
+		return items, true
+	}
+	if len(items.items) != 1 {
+		return Value{}, false
+	}
+	item := items.item(0)
+	return item, !item.IsNull()
+}
+
+func toList(v Value) Value {
+	if v.kind == set {
+		v.kind = list
+	}
+	return v
+}
+
+// toSet sorts strings, and drops those that are there twice. A set of anything
+// else keeps its items as they are.
 func toSet(v Value) Value {
 	if !v.isSequence() {
 		return v
 	}
-	distinct := map[string]thunk{}
+	v.kind = set
+	distinct := map[string]lazyValue{}
 	for _, item := range v.Items() {
 		if !item.IsKnown() {
 			return undecided(item)
-		} else if item.kind != scalar {
-			return asKind(v, list, set)
+		}
+		if item.kind != scalar {
+			return v
 		}
 		distinct[item.Text()] = ready(item)
 	}
-	v.kind, v.items = set, nil
+	v.items = nil
 	for _, key := range slices.Sorted(maps.Keys(distinct)) {
 		v.items = append(v.items, distinct[key])
 	}

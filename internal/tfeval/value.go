@@ -4,14 +4,11 @@ import (
 	"maps"
 	"math/big"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
-	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 type kind uint8
@@ -22,8 +19,8 @@ const (
 	list
 	set
 	object
-	// open is an object whose attributes can be asked for but not listed, as a resource's.
-	open
+	// openObject has attributes that can be asked for but not listed, as a resource does.
+	openObject
 	unknown
 	// failed is what Terraform too would take for an error, and try() would pass over.
 	failed
@@ -34,92 +31,36 @@ const (
 type Value struct {
 	Trace
 
-	// Gap says why it is not known.
+	// Gap says why the value is not known.
 	Gap Gap
 
+	// The kind says which of the other fields is in use.
 	kind   kind
 	scalar cty.Value
-	items  []thunk
-	fields map[string]thunk
+	items  []lazyValue
+	fields map[string]lazyValue
 	ask    func(name string) Value
 }
 
-type thunk func() Value
+// lazyValue works a value out when it is called.
+type lazyValue func() Value
 
-// Gap is the reason for an unknown value.
-type Gap struct {
-	// Reference is what blocks it, and Reason goes after that in a sentence.
-	Reference, Reason string
-	// AfterApply is set when Terraform does not know it either, until it has made a resource.
-	AfterApply bool
-	// Optional is set when it may as well turn out to be null.
-	Optional bool
-}
+// ready returns a lazy value that has nothing left to work out.
+func ready(v Value) lazyValue { return func() Value { return v } }
 
-func (g Gap) String() string { return g.Reference + " " + g.Reason }
-
-// Trace is what a value was made of, whether or not it is known.
-type Trace struct {
-	Origins []Origin
-	// Sensitive is set for what is marked so, or was read from a file.
-	Sensitive bool
-}
-
-// Origin is an attribute of a resource.
-type Origin struct {
-	*Resource
-
-	// Path has no indexes, as in "certificate_authority.data".
-	Path string
-	// Via has a word for each function that has changed it since, or "https" for a scheme put before it.
-	Via string
-}
-
-// maxOrigins keeps a value that gathers a whole stack from costing much.
-const maxOrigins = 64
-
-func (t Trace) and(other Trace) Trace {
-	t.Sensitive = t.Sensitive || other.Sensitive
-	for _, o := range other.Origins {
-		if len(t.Origins) < maxOrigins && !slices.Contains(t.Origins, o) {
-			t.Origins = append(slices.Clip(t.Origins), o)
+// once returns a lazy value that does its work once. If the work needs its own
+// result, that result is unknown.
+func once(reference string, work func() Value) lazyValue {
+	var result Value
+	started := false
+	return func() Value {
+		if !started {
+			started = true
+			result = unknownValue(reference, "depends on itself")
+			result = work()
 		}
+		return result
 	}
-	return t
-}
-
-func (t Trace) each(change func(*Origin)) Trace {
-	t.Origins = slices.Clone(t.Origins)
-	for i := range t.Origins {
-		change(&t.Origins[i])
-	}
-	return t
-}
-
-func (t Trace) via(function string) Trace {
-	return t.each(func(o *Origin) { o.Via = strings.TrimSpace(o.Via + " " + function) })
-}
-
-func (v Value) with(t Trace) Value {
-	v.Trace = v.and(t)
-	return v
-}
-
-func blocked(reference, reason string) Value {
-	return Value{kind: unknown, Gap: Gap{Reference: reference, Reason: reason}}
-}
-
-// undecided is the result of a choice that hangs on v. Neither alternative is its origin.
-func undecided(v Value) Value {
-	v.Gap.Optional = true
-	if v.kind != unknown {
-		return failure()
-	}
-	return Value{kind: unknown, Gap: v.Gap}
-}
-
-func failure() Value {
-	return Value{kind: failed, Gap: Gap{Reference: "the expression", Reason: "cannot be evaluated", Optional: true}}
 }
 
 // Text returns a known string.
@@ -129,33 +70,45 @@ func number(n int) Value { return Value{kind: scalar, scalar: cty.NumberIntVal(i
 
 func boolean(b bool) Value { return Value{kind: scalar, scalar: cty.BoolVal(b)} }
 
-func ready(v Value) thunk { return func() Value { return v } }
+func listOf(items ...lazyValue) Value { return Value{kind: list, items: items} }
+
+func emptyObject() Value { return Value{kind: object, fields: map[string]lazyValue{}} }
 
 // IsKnown reports whether v is known, though its parts may not be.
-func (v Value) IsKnown() bool { return v.kind < unknown }
+func (v Value) IsKnown() bool { return v.kind != unknown && v.kind != failed }
 
 // IsNull reports whether v is known to be null.
 func (v Value) IsNull() bool { return v.kind == null }
 
 // IsEmpty reports whether v is known to be null, "" or a list of nothing.
 func (v Value) IsEmpty() bool {
-	return v.kind == null || v.kind == scalar && v.Text() == "" || v.isSequence() && len(v.items) == 0
+	switch v.kind {
+	case null:
+		return true
+	case scalar:
+		return v.Text() == ""
+	case list, set:
+		return len(v.items) == 0
+	default:
+		return false
+	}
 }
 
-// IsSet reports whether v is sure to be something.
+// IsSet reports whether v is sure to be something, though it may not be known what.
 func (v Value) IsSet() bool { return !v.IsEmpty() && !v.Gap.Optional }
 
 func (v Value) isSequence() bool { return v.kind == list || v.kind == set }
 
 // Text returns a string, number or boolean as a string, and "" for anything else.
 func (v Value) Text() string {
-	if text, ok := v.as(cty.String); ok {
-		return text.AsString()
+	text, ok := v.convertTo(cty.String)
+	if !ok {
+		return ""
 	}
-	return ""
+	return text.AsString()
 }
 
-func (v Value) as(t cty.Type) (cty.Value, bool) {
+func (v Value) convertTo(t cty.Type) (cty.Value, bool) {
 	if v.kind != scalar || v.scalar.IsNull() {
 		return cty.NilVal, false
 	}
@@ -163,13 +116,13 @@ func (v Value) as(t cty.Type) (cty.Value, bool) {
 	return converted, err == nil && !tfconfig.IsHuge(converted)
 }
 
-func (v Value) truth() (is, ok bool) {
-	b, ok := v.as(cty.Bool)
+func (v Value) asBool() (value, ok bool) {
+	b, ok := v.convertTo(cty.Bool)
 	return ok && b.True(), ok
 }
 
-func (v Value) whole() (int, bool) {
-	n, ok := v.as(cty.Number)
+func (v Value) asInt() (int, bool) {
+	n, ok := v.convertTo(cty.Number)
 	if !ok {
 		return 0, false
 	}
@@ -183,13 +136,14 @@ func (v Value) Get(name string) Value {
 	if v.isSequence() && len(v.items) > 0 {
 		v = v.item(0)
 	}
-	if v.kind == object && v.fields[name] == nil || v.IsEmpty() {
+	lacksAttribute := v.kind == object && v.fields[name] == nil
+	if lacksAttribute || v.IsEmpty() {
 		return Value{}
 	}
 	return v.attribute(name)
 }
 
-// Items returns those of a list that is known.
+// Items returns the items of a list that is known.
 func (v Value) Items() []Value {
 	items := make([]Value, len(v.items))
 	for i := range items {
@@ -203,23 +157,25 @@ func (v Value) Keys() []string { return slices.Sorted(maps.Keys(v.fields)) }
 
 func (v Value) item(i int) Value { return v.items[i]().with(v.Trace) }
 
+// attribute is Terraform's v.name, which fails if there is no such attribute.
 func (v Value) attribute(name string) Value {
-	below := v.each(func(o *Origin) { o.Path = strings.TrimPrefix(o.Path+"."+name, ".") })
+	trace := v.below(name)
 	switch {
-	case v.kind == open:
-		return v.ask(name).with(below)
+	case v.kind == openObject:
+		return v.ask(name).with(trace)
 	case v.kind == object && v.fields[name] != nil:
-		return v.fields[name]().with(below)
+		return v.fields[name]().with(trace)
 	case v.kind == unknown:
-		v.Trace = below
+		v.Trace = trace
 		return v
 	default:
 		return failure()
 	}
 }
 
+// index is Terraform's v[key].
 func (v Value) index(key Value) Value {
-	i, isNumber := key.whole()
+	i, isNumber := key.asInt()
 	switch {
 	case !key.IsKnown():
 		return undecided(key)
@@ -234,76 +190,29 @@ func (v Value) index(key Value) Value {
 	}
 }
 
-// element is one of a collection's. A set's are their own keys.
+// element is one member of a collection. The members of a set are their own keys.
 type element struct {
 	key   Value
-	value thunk
+	value lazyValue
 }
 
-func (v Value) elements() (all []element, ok bool) {
+// asObject returns the element as for_each presents it, with a key and a value.
+func (e element) asObject() Value {
+	return Value{kind: object, fields: map[string]lazyValue{"key": ready(e.key), "value": e.value}}
+}
+
+// elements returns the members of v, and whether v is a collection that is known.
+func (v Value) elements() ([]element, bool) {
+	var all []element
 	for i := range v.items {
-		e := element{number(i), func() Value { return v.item(i) }}
+		e := element{key: number(i), value: func() Value { return v.item(i) }}
 		if v.kind == set {
 			e.key = e.value()
 		}
 		all = append(all, e)
 	}
 	for _, name := range v.Keys() {
-		all = append(all, element{Text(name), func() Value { return v.attribute(name) }})
+		all = append(all, element{key: Text(name), value: func() Value { return v.attribute(name) }})
 	}
 	return all, v.isSequence() || v.kind == object
-}
-
-func fromCty(c cty.Value) Value {
-	switch t := c.Type(); {
-	case !c.IsKnown():
-		return blocked("a file outside the checkout", "is not read")
-	case tfconfig.IsHuge(c):
-		return blocked("a number", "is too large")
-	case c.IsNull():
-		return Value{}
-	case t.IsPrimitiveType():
-		return Value{kind: scalar, scalar: c}
-	case t.IsObjectType() || t.IsMapType():
-		v := Value{kind: object, fields: map[string]thunk{}}
-		for name, field := range c.AsValueMap() {
-			v.fields[name] = func() Value { return fromCty(field) }
-		}
-		return v
-	default:
-		v := Value{kind: list}
-		if t.IsSetType() {
-			v.kind = set
-		}
-		for _, item := range c.AsValueSlice() {
-			v.items = append(v.items, func() Value { return fromCty(item) })
-		}
-		return v
-	}
-}
-
-func fromState(s tfstate.Value) Value {
-	switch text := s.Text(); {
-	case s.IsNull():
-		return Value{}
-	case s.IsString():
-		return Text(text)
-	case text == "true" || text == "false":
-		return boolean(text == "true")
-	case text != "":
-		if n, err := cty.ParseNumberVal(text); err == nil {
-			return fromCty(n)
-		}
-	}
-	v := Value{kind: object, fields: map[string]thunk{}}
-	for name, field := range s.All() {
-		v.fields[name] = func() Value { return fromState(field) }
-	}
-	var items []thunk
-	for i := range len(v.fields) {
-		if items = append(items, v.fields[strconv.Itoa(i)]); items[i] == nil {
-			return v
-		}
-	}
-	return Value{kind: list, items: items}
 }

@@ -1,11 +1,7 @@
 package tfeval
 
 import (
-	"cmp"
-	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,145 +13,96 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// Input is a variable's name and value, or else a file of them.
-type Input struct{ Name, Value, File string }
+// Assignment gives one of the root's variables its value, in one of three ways.
+type Assignment struct {
+	Name string
 
-// readInputs goes from the weakest to the strongest.
-func (r *Root) readInputs() {
-	r.inputs = map[string]thunk{}
-	if r.options.Unit != "" {
-		r.readUnit()
-	}
-	var inputs []Input
-	for _, variable := range os.Environ() {
-		if rest, ok := strings.CutPrefix(variable, "TF_VAR_"); ok {
-			name, value, _ := strings.Cut(rest, "=")
-			inputs = append(inputs, Input{Name: name, Value: value})
-		}
-	}
-	entries, _ := os.ReadDir(r.Code.Dir) // it has just been listed
-	for _, suffix := range []string{"terraform.tfvars", ".auto.tfvars"} {
-		for _, e := range entries {
-			if name := strings.TrimSuffix(e.Name(), ".json"); name == suffix || suffix[0] == '.' && strings.HasSuffix(name, suffix) {
-				inputs = append(inputs, Input{File: filepath.Join(r.Code.Dir, e.Name())})
-			}
-		}
-	}
-	for _, input := range append(inputs, r.options.Inputs...) {
-		if input.File == "" {
-			r.inputs[input.Name] = func() Value { return r.parseInput(input) }
-			continue
-		}
-		body, err := tfconfig.Parse(input.File)
-		if err != nil {
-			r.Errs = append(r.Errs, err)
-		}
-		attributes, _ := body.JustAttributes()
-		for name, attribute := range attributes {
-			r.inputs[name] = func() Value { return constant("var."+name, attribute.Expr) }
-		}
-	}
-	if r.options.Wary {
-		r.doubtInputs(inputs)
-	}
+	// Gap, if it has a reason, says why the value that the apply gets is not known.
+	Gap Gap
+	// Expr, if it is not nil, is the value as a file has it.
+	Expr hcl.Expression
+	// Text is otherwise the value, as a flag or the environment has it.
+	Text string
 }
 
-func (r *Root) doubtInputs(read []Input) {
-	for _, pattern := range []string{"*.tfvars", "*/*.tfvars"} {
-		names, _ := fs.Glob(os.DirFS(r.Code.Dir), pattern)
-		for _, name := range names {
-			path := filepath.Join(r.Code.Dir, name)
-			if slices.Contains(read, Input{File: path}) {
-				continue
-			}
-			body, _ := tfconfig.Parse(path) // what cannot be read sets nothing
-			attributes, _ := body.JustAttributes()
-			for variable := range attributes {
-				r.inputs[variable] = ready(blocked("var."+variable, "may be set by "+name))
-			}
-		}
+// valueOf evaluates an assignment to a variable, which is declared by a block.
+func (a Assignment) valueOf(variable *tfconfig.Block) Value {
+	reference := "var." + a.Name
+	if a.Gap.Reason != "" {
+		return Value{kind: unknown, Gap: a.Gap}
 	}
+	if a.Expr != nil {
+		return constant(reference, a.Expr)
+	}
+	// Terraform parses text only for a variable whose declared type is not a primitive one.
+	t, _ := typeOf(variable)
+	if !variable.Has("type") || t.IsPrimitiveType() {
+		return Text(a.Text)
+	}
+	expr, diagnostics := hclsyntax.ParseExpression([]byte(a.Text), "", hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return unknownValue(reference, "is not given as a literal")
+	}
+	return constant(reference, expr)
 }
 
-// readUnit takes a Terragrunt unit's literal inputs. Any other variable may be
-// set by what the unit includes or works out, so its default says nothing.
-func (r *Root) readUnit() {
-	body, _ := tfconfig.Parse(filepath.Join(r.options.Unit, "terragrunt.hcl")) // what is broken is unknown
-	attributes, _ := body.JustAttributes()
-	var pairs []hcl.KeyValuePair
-	whole := len(tfconfig.BlocksIn(body, "include"))+len(tfconfig.BlocksIn(body, "include", "name")) == 0
-	if inputs := attributes["inputs"]; inputs != nil {
-		var diagnostics hcl.Diagnostics
-		pairs, diagnostics = hcl.ExprMap(inputs.Expr)
-		whole = whole && !diagnostics.HasErrors()
-	}
-	for address := range r.Code.Named {
-		if name, ok := strings.CutPrefix(address, "var."); ok && !whole {
-			r.inputs[name] = ready(undecided(blocked(address, "may be set by Terragrunt")))
-		}
-	}
-	for _, pair := range pairs {
-		name := constant("", pair.Key).Text()
-		r.inputs[name] = func() Value { return constant("var."+name, pair.Value) }
-	}
-}
-
+// constant evaluates an expression that may refer to nothing.
 func constant(reference string, expr hcl.Expression) Value {
-	value, ok := tfconfig.Constant(expr)
-	if !ok {
-		return blocked(reference, "is not given as a literal")
+	value, isConstant := tfconfig.Constant(expr)
+	if !isConstant {
+		return unknownValue(reference, "is not given as a literal")
 	}
 	return fromCty(value)
 }
 
-// parseInput takes text as it is, unless the variable's type is not a primitive one.
-func (r *Root) parseInput(input Input) Value {
-	if t, _, declared := typeOf(r.Code.Named["var."+input.Name]); !declared || t.IsPrimitiveType() {
-		return Text(input.Value)
+// variable returns the value of one of m's variables.
+func (m *Module) variable(name string, block *tfconfig.Block) Value {
+	v, isGiven := m.givenValue(name, block)
+	refusesNull := block.Has("nullable") && !isTrue(block, "nullable")
+	if !isGiven || v.IsNull() && refusesNull {
+		v = m.defaultValue(name, block)
 	}
-	expr, diagnostics := hclsyntax.ParseExpression([]byte(input.Value), "", hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		return blocked("var."+input.Name, "is not given as a literal")
-	}
-	return constant("var."+input.Name, expr)
+	t, defaults := typeOf(block)
+	return conform(v, t, defaults).with(Trace{Sensitive: isTrue(block, "sensitive")})
 }
 
-func typeOf(variable *tfconfig.Block) (t cty.Type, defaults *typeexpr.Defaults, declared bool) {
+// givenValue returns what the call, or for the root an assignment, gives a variable.
+func (m *Module) givenValue(name string, block *tfconfig.Block) (Value, bool) {
+	if m.IsRoot() {
+		assignment, isGiven := m.root.variables[name]
+		if !isGiven {
+			return Value{}, false
+		}
+		return assignment.valueOf(block), true
+	}
+	if m.IsOutline && name == beforeEKS18 {
+		return boolean(callsVersionBelow(m.Call, 18)), true
+	}
+	return m.caller.argument(m.Call, name), m.Call.Has(name)
+}
+
+func (m *Module) defaultValue(name string, block *tfconfig.Block) Value {
+	if !block.Has("default") {
+		return unknownValue(m.qualify("var."+name), "has no value")
+	}
+	return m.scope().argument(block, "default")
+}
+
+// typeOf returns a variable's type, with the defaults of its optional
+// attributes. A type that is missing or cannot be read accepts anything.
+func typeOf(variable *tfconfig.Block) (cty.Type, *typeexpr.Defaults) {
 	if !variable.Has("type") {
-		return cty.DynamicPseudoType, nil, false
+		return cty.DynamicPseudoType, nil
 	}
 	expr := tfconfig.Bare(variable.Arguments["type"].Expr)
 	if !tfconfig.IsQuick(expr) {
-		return cty.DynamicPseudoType, nil, true
+		return cty.DynamicPseudoType, nil
 	}
 	t, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expr)
 	if diagnostics.HasErrors() {
-		return cty.DynamicPseudoType, nil, true
+		return cty.DynamicPseudoType, nil
 	}
-	return t, defaults, true
-}
-
-func (m *Module) variable(name string, block *tfconfig.Block) Value {
-	var v Value
-	given := true
-	switch {
-	case m.IsOutline && name == beforeEKS18:
-		_, ref, _ := strings.Cut(m.Call.Literal("source"), "ref=")
-		v = boolean(tfconfig.Below(cmp.Or(m.Call.Literal("version"), ref), 18))
-	case m.Call.Has(name):
-		v = m.caller.argument(m.Call, name)
-	case m.Call == nil && m.root.inputs[name] != nil:
-		v = m.root.inputs[name]()
-	default:
-		given = false
-	}
-	if !given || v.IsNull() && block.Has("nullable") && !isOn(block, "nullable") {
-		if v = blocked(m.qualify("var."+name), "has no value"); block.Has("default") {
-			v = scope{module: m}.argument(block, "default")
-		}
-	}
-	t, defaults, _ := typeOf(block)
-	return conform(v, t, defaults).with(Trace{Sensitive: isOn(block, "sensitive")})
+	return t, defaults
 }
 
 // conform converts a value to a type, and fills in its optional attributes.
@@ -163,15 +110,20 @@ func conform(v Value, t cty.Type, defaults *typeexpr.Defaults) Value {
 	if defaults == nil {
 		defaults = &typeexpr.Defaults{}
 	}
+	// The defaults of a collection's elements are kept under the empty name.
+	conformElement := func(element lazyValue) lazyValue {
+		return func() Value { return conform(element(), t.ElementType(), defaults.Children[""]) }
+	}
 	switch {
 	case t.IsPrimitiveType():
-		if converted, ok := v.as(t); ok {
+		if converted, ok := v.convertTo(t); ok {
 			v.scalar = converted
 		}
 	case v.isSequence() && (t.IsListType() || t.IsSetType()):
-		v.kind, v.items = list, slices.Clone(v.items)
+		v.kind = list
+		v.items = slices.Clone(v.items)
 		for i, item := range v.items {
-			v.items[i] = func() Value { return conform(item(), t.ElementType(), defaults.Children[""]) }
+			v.items[i] = conformElement(item)
 		}
 		if t.IsSetType() {
 			return toSet(v)
@@ -179,28 +131,37 @@ func conform(v Value, t cty.Type, defaults *typeexpr.Defaults) Value {
 	case v.kind == object && t.IsMapType():
 		v.fields = maps.Clone(v.fields)
 		for name, field := range v.fields {
-			v.fields[name] = func() Value { return conform(field(), t.ElementType(), defaults.Children[""]) }
+			v.fields[name] = conformElement(field)
 		}
 	case v.kind == object && t.IsObjectType():
-		given := Value{kind: object, fields: v.fields}
-		v.fields = map[string]thunk{}
-		for name, fieldType := range t.AttributeTypes() {
-			v.fields[name] = func() Value {
-				field := given.Get(name)
-				if fallback, ok := defaults.DefaultValues[name]; ok && field.IsNull() {
-					field = fromCty(fallback)
-				}
-				return conform(field, fieldType, defaults.Children[name])
-			}
-		}
+		v.fields = conformAttributes(v.fields, t, defaults)
 	}
 	return v
+}
+
+// conformAttributes returns exactly the attributes that an object type has.
+func conformAttributes(fields map[string]lazyValue, t cty.Type, defaults *typeexpr.Defaults) map[string]lazyValue {
+	given := Value{kind: object, fields: fields}
+	conformed := map[string]lazyValue{}
+	for name, fieldType := range t.AttributeTypes() {
+		conformed[name] = func() Value {
+			field := given.Get(name)
+			if fallback, hasDefault := defaults.DefaultValues[name]; hasDefault && field.IsNull() {
+				field = fromCty(fallback)
+			}
+			return conform(field, fieldType, defaults.Children[name])
+		}
+	}
+	return conformed
 }
 
 // LacksInput reports whether one of the root's variables has no value.
 func (r *Root) LacksInput() bool {
 	for address, block := range r.Code.Named {
-		if block.Type == "variable" && !block.Has("default") && r.inputs[strings.TrimPrefix(address, "var.")] == nil {
+		if block.Type != "variable" || block.Has("default") {
+			continue
+		}
+		if _, isGiven := r.variables[strings.TrimPrefix(address, "var.")]; !isGiven {
 			return true
 		}
 	}

@@ -30,39 +30,45 @@ type setting struct {
 	from origin
 }
 
-// settings is a backend's configuration. Nested keys are joined by dots, as in "endpoints.s3".
-type settings struct {
-	kind   string
+// Config is a backend's type and settings. Each setting keeps its origin, on
+// which it depends where the user's credentials may be sent.
+type Config struct {
+	// Type is Terraform's name for the backend, such as "s3".
+	Type string
+
+	// values joins nested keys by dots, as in "endpoints.s3".
 	values map[string]setting
 	// pending has the keys whose expressions would have to be evaluated.
 	pending map[string]bool
 	// dir is where relative paths start.
 	dir string
+	// doubt is as in [Backend].
+	doubt error
 }
 
-func newSettings(kind string) settings {
-	return settings{kind: kind, values: map[string]setting{}, pending: map[string]bool{}}
+func newConfig(backendType string) Config {
+	return Config{Type: backendType, values: map[string]setting{}, pending: map[string]bool{}}
 }
 
 // set flattens a value. What is null or cannot be worked out is left unset.
-func (s settings) set(key string, v cty.Value, from origin) {
+func (c Config) set(key string, v cty.Value, from origin) {
 	switch {
 	case !v.IsKnown() || v.IsNull():
 	case tfconfig.IsHuge(v):
 	case v.Type().IsPrimitiveType():
 		if text, err := convert.Convert(v, cty.String); err == nil {
-			s.values[key] = setting{text.AsString(), from}
+			c.values[key] = setting{text.AsString(), from}
 		}
 	case v.CanIterateElements():
 		i := 0
 		for name, item := range v.Elements() {
 			switch {
 			case v.Type().IsObjectType() || v.Type().IsMapType():
-				s.set(strings.TrimPrefix(key+"."+name.AsString(), "."), item, from)
+				c.set(strings.TrimPrefix(key+"."+name.AsString(), "."), item, from)
 			case item.Type().IsObjectType(): // a block, which older records hold in a list
-				s.set(key, item, from)
+				c.set(key, item, from)
 			default:
-				s.set(key+"."+strconv.Itoa(i), item, from)
+				c.set(key+"."+strconv.Itoa(i), item, from)
 			}
 			i++
 		}
@@ -70,9 +76,9 @@ func (s settings) set(key string, v cty.Value, from origin) {
 }
 
 // get returns the first that is set of some names: keys, or in upper case variables.
-func (s settings) get(names ...string) setting {
+func (c Config) get(names ...string) setting {
 	for _, name := range names {
-		found := s.values[name]
+		found := c.values[name]
 		if name == strings.ToUpper(name) {
 			found = setting{os.Getenv(name), fromUser}
 		}
@@ -83,16 +89,16 @@ func (s settings) get(names ...string) setting {
 	return setting{}
 }
 
-func (s settings) text(names ...string) string { return s.get(names...).text }
+func (c Config) text(names ...string) string { return c.get(names...).text }
 
-func (s settings) isOn(names ...string) bool {
-	on, _ := strconv.ParseBool(s.text(names...))
+func (c Config) isOn(names ...string) bool {
+	on, _ := strconv.ParseBool(c.text(names...))
 	return on
 }
 
 // below returns the keys under one, without it, in order.
-func (s settings) below(key string) (keys []string) {
-	for _, full := range slices.Sorted(maps.Keys(s.values)) {
+func (c Config) below(key string) (keys []string) {
+	for _, full := range slices.Sorted(maps.Keys(c.values)) {
 		if rest, ok := strings.CutPrefix(full, key+"."); ok {
 			keys = append(keys, rest)
 		}
@@ -101,25 +107,25 @@ func (s settings) below(key string) (keys []string) {
 }
 
 // list returns the items of a list, or a single value as one.
-func (s settings) list(key string) (items []setting) {
-	if single := s.get(key); single.text != "" {
+func (c Config) list(key string) (items []setting) {
+	if single := c.get(key); single.text != "" {
 		return []setting{single}
 	}
-	for _, index := range s.below(key) {
-		items = append(items, s.values[key+"."+index])
+	for _, index := range c.below(key) {
+		items = append(items, c.values[key+"."+index])
 	}
 	return items
 }
 
 // path resolves a file's name as the backends do.
-func (s settings) path(name string) string {
+func (c Config) path(name string) string {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		return filepath.Join(home(), rest)
 	}
 	if name == "" {
 		return ""
 	}
-	return files.Under(s.dir, name)
+	return files.Under(c.dir, name)
 }
 
 // home is never a relative path, which would make the checkout's files the user's.
@@ -131,7 +137,7 @@ func home() string {
 }
 
 // need takes pairs of a key and its value, and names the keys that have none.
-func (s settings) need(pairs ...string) error {
+func (c Config) need(pairs ...string) error {
 	var missing []string
 	for i := 0; i < len(pairs); i += 2 {
 		if pairs[i+1] == "" {
@@ -141,6 +147,6 @@ func (s settings) need(pairs ...string) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	return problem.New("its %s backend lacks %s", s.kind, problem.All(missing)).
+	return problem.New("its %s backend lacks %s", c.Type, problem.All(missing)).
 		Try("pass what init is given: --backend-config FILE, or --backend-config " + missing[0] + "=VALUE")
 }

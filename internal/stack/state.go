@@ -1,0 +1,167 @@
+package stack
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
+)
+
+// State reads the stack's whole state. It returns nil if there is none, which is
+// an error only if the user has named a workspace and its backend may be asked.
+func (s *Stack) State(ctx context.Context) (*tfstate.State, error) {
+	state, err := s.read(ctx, func(string) bool { return true })
+	mustExist := s.request.Workspace != "" && !s.request.Offline
+	if err == nil || errors.Is(err, ErrNoState) && !mustExist {
+		return state, nil
+	}
+	return nil, fmt.Errorf("%s: %w", s.Name, s.Explain(err))
+}
+
+// Scan finds the clusters in the stack's state. It streams the state, and keeps
+// little of it. An error is as the reader gave it; [Stack.Explain] adds the remedy.
+func (s *Stack) Scan(ctx context.Context) (cluster.Scan, error) {
+	address, _ := s.Address()
+	isShared := address != "" && (s.Kind == Directory || s.Kind == URL) && !s.request.ByProgram
+	if !isShared {
+		return s.scan(ctx)
+	}
+	isOwnRead := false
+	found, err := s.opener.scans.Do(address, func() (cluster.Scan, error) {
+		isOwnRead = true
+		return s.scan(ctx)
+	})
+	// Another stack's failure may be that of its own credentials.
+	if err != nil && !isOwnRead {
+		return s.scan(ctx)
+	}
+	return found, err
+}
+
+func (s *Stack) scan(ctx context.Context) (cluster.Scan, error) {
+	state, err := s.read(ctx, platform.Wants)
+	if err != nil {
+		return cluster.Scan{}, err
+	}
+	if s.Kind == Pipe || s.Kind == Memory {
+		// This may be something else the next time, so what it lacks proves nothing.
+		found := platform.Scan(state, source.PipeKey(state.Lineage))
+		found.Status = cluster.Partial
+		return found, nil
+	}
+	address, _ := s.Address()
+	if b, err := s.backend(); err == nil {
+		address = cmp.Or(address, b.Type+":"+state.Lineage)
+	}
+	return platform.Scan(state, address), nil
+}
+
+// read returns the state, with the resources of the types that are to be kept.
+func (s *Stack) read(ctx context.Context, keep func(resourceType string) bool) (*tfstate.State, error) {
+	switch {
+	case s.Kind == Memory && s.heldState == nil:
+		return nil, ErrNoState
+	case s.Kind == Memory:
+		return s.heldState, nil
+	case s.location == stdinPath:
+		return tfstate.Read(s.opener.Stdin, keep)
+	case s.Kind == File || s.Kind == Pipe:
+		return readFile(s.location, keep)
+	}
+
+	b, err := s.backend()
+	if s.request.Offline && (err != nil || b.Type != backend.Local) {
+		return nil, ErrNoState
+	}
+	if err != nil {
+		return nil, err
+	}
+	state, err := askBackend(ctx, s, b, func(ctx context.Context) (*tfstate.State, error) { return s.fetch(ctx, b, keep) })
+	if s.request.Offline && errors.Is(err, tfstate.ErrEncrypted) {
+		return nil, ErrNoState
+	}
+	return state, err
+}
+
+func readFile(path string, keep func(resourceType string) bool) (*tfstate.State, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return tfstate.Read(file, keep)
+}
+
+func (s *Stack) fetch(ctx context.Context, b *backend.Backend, keep func(resourceType string) bool) (*tfstate.State, error) {
+	workspace := s.Workspace()
+	body, err := b.Read(ctx, workspace)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, s.noStateError(ctx, b)
+	}
+	if err != nil {
+		return nil, err
+	}
+	state, err := tfstate.Read(body, keep)
+	body.Close()
+	// For a workspace that was never applied, Terraform may print a state without a lineage.
+	isBlank := err == nil && state.Lineage == "" && b.Key(workspace) == ""
+	if isBlank || errors.Is(err, tfstate.ErrEmpty) {
+		return nil, s.noStateError(ctx, b)
+	}
+	return state, err
+}
+
+// askBackend asks a backend something when its turn comes. There is a deadline,
+// unless the answer takes no more than a local file.
+func askBackend[T any](ctx context.Context, s *Stack, b *backend.Backend, ask func(context.Context) (T, error)) (T, error) {
+	pool := s.opener.reads
+	if s.request.ByProgram {
+		pool = s.opener.programs
+	}
+	return cloud.Call(ctx, pool, func() (T, error) {
+		if b.Type == backend.Local && !s.request.ByProgram {
+			return ask(ctx)
+		}
+		ctx, cancel := cloud.Limit(ctx, s.opener.timeout)
+		defer cancel()
+		result, err := ask(ctx)
+		if err != nil && ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		return result, err
+	})
+}
+
+// Workspaces returns a stack for each of a directory's workspaces that may have a
+// state. If there is none, it returns this stack alone.
+func (s *Stack) Workspaces(ctx context.Context) ([]*Stack, error) {
+	b, err := s.backend()
+	if err != nil {
+		return nil, err
+	}
+	names, err := askBackend(ctx, s, b, b.Workspaces)
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		return []*Stack{s}, nil
+	}
+	var stacks []*Stack
+	for _, name := range names {
+		other := s.inWorkspace(name)
+		if len(names) > 1 {
+			other.Name += " (workspace " + name + ")"
+		}
+		stacks = append(stacks, other)
+	}
+	return stacks, nil
+}

@@ -1,0 +1,121 @@
+package tfconfig
+
+import (
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+)
+
+// Tree is a root module together with the modules that it calls. Each module is
+// parsed once, when it is first needed. A Tree is not for concurrent use.
+type Tree struct {
+	Root *Module
+	// Files is where the code is read from.
+	Files files.Reader
+
+	// installed maps the key of each module that init has fetched to its directory.
+	installed map[string]string
+	parsed    map[string]*Module
+	faults    []error
+}
+
+// maxModuleDepth is far above real use, and ends a module that calls itself.
+const maxModuleDepth = 32
+
+// NewTree parses the root module in dir. dataDir is the folder in which init
+// keeps the modules that it has fetched.
+func NewTree(reader files.Reader, dir, dataDir string) *Tree {
+	t := &Tree{Files: reader, installed: map[string]string{}, parsed: map[string]*Module{}}
+	t.Root = t.load(dir)
+
+	// There is no manifest before init, and a broken one installs nothing.
+	var manifest struct{ Modules []struct{ Key, Dir string } }
+	text, err := reader.ReadText(filepath.Join(dataDir, "modules", "modules.json"))
+	if err == nil && json.Unmarshal(text, &manifest) == nil {
+		for _, m := range manifest.Modules {
+			t.installed[m.Key] = files.Under(dir, m.Dir)
+		}
+	}
+	return t
+}
+
+func (t *Tree) load(dir string) *Module {
+	if t.parsed[dir] == nil {
+		t.parsed[dir] = Load(t.Files, dir)
+		t.faults = append(t.faults, t.parsed[dir].Errs...)
+	}
+	return t.parsed[dir]
+}
+
+// Faults returns the syntax errors of all the files that have been read so far.
+func (t *Tree) Faults() []error { return t.faults }
+
+// CallKey returns the key by which init knows a call, given that of the calling
+// module. The root's key is empty.
+func CallKey(callerKey string, call *Block) string {
+	return strings.TrimPrefix(callerKey+"."+call.Labels[0], ".")
+}
+
+// Called returns the code that a call names, or nil if that is not installed.
+func (t *Tree) Called(caller *Module, key string, call *Block) *Module {
+	dir := t.installed[key]
+	if source := call.Literal("source"); IsLocalSource(source) {
+		dir = filepath.Join(caller.Dir, source)
+	}
+	if dir == "" || strings.Count(key, ".") > maxModuleDepth {
+		return nil
+	}
+	if t.parsed[dir] == nil && !IsModule(t.Files, dir) {
+		return nil
+	}
+	return t.load(dir)
+}
+
+// Versions returns what the lock file and all the modules say of the providers'
+// versions. As for init, a call counts even if it has no instance.
+func (t *Tree) Versions() Versions {
+	v := readLockFile(t.Files, t.Root.Dir)
+	seen := map[*Module]bool{}
+	var visit func(m *Module, key string)
+	visit = func(m *Module, key string) {
+		seen[m] = true
+		v.addConstraints(m)
+		for _, address := range m.Calls {
+			call := m.Named[address]
+			childKey := CallKey(key, call)
+			if child := t.Called(m, childKey, call); child != nil && !seen[child] {
+				visit(child, childKey)
+			}
+		}
+	}
+	visit(t.Root, "")
+	return v
+}
+
+// VariableFile returns what a file of variables sets. A syntax error in it is
+// added to the tree's faults.
+func (t *Tree) VariableFile(path string) hcl.Attributes {
+	body, err := Parse(t.Files, path)
+	if err != nil {
+		t.faults = append(t.faults, err)
+	}
+	attributes, _ := body.JustAttributes()
+	return attributes
+}
+
+// ErrOutsideCheckout is the error for a file that the code may not read.
+var ErrOutsideCheckout = errors.New("the file is outside the checkout")
+
+// ReadFile reads a file for the code. What a checkout reads may end up in a
+// report, so it may read only itself.
+func (t *Tree) ReadFile(path string) ([]byte, error) {
+	if !t.Files.InCheckout(t.Root.Dir, path) {
+		return nil, ErrOutsideCheckout
+	}
+	return t.Files.ReadText(path)
+}

@@ -1,0 +1,54 @@
+package workdir
+
+import (
+	"cmp"
+	"crypto/sha1"
+	"encoding/base64"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+)
+
+// terragruntCache returns the folder that Terragrunt last ran a unit in, or "".
+// The cache may also hold the folders of earlier sources. Each run writes its
+// folder's manifest anew, so the newest manifest tells which is in use.
+func terragruntCache(unit string) string {
+	var newest string
+	var newestTime time.Time
+	visit := func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() && (entry.Name() == ".terraform" || entry.Name() == ".git") {
+			return fs.SkipDir
+		}
+		if entry.Name() != ".terragrunt-module-manifest" || !tfconfig.IsModule(files.Disk{}, filepath.Dir(path)) {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && info.ModTime().After(newestTime) {
+			newest = filepath.Dir(path)
+			newestTime = info.ModTime()
+		}
+		return nil
+	}
+	for _, folder := range cacheFolders(unit) {
+		// The visitor returns no error but SkipDir.
+		_ = filepath.WalkDir(folder, visit)
+	}
+	return newest
+}
+
+// cacheFolders returns where Terragrunt caches a unit. It names the folder by a
+// digest of the unit's path, which it may have been given with or without links.
+// A folder from before the unit was moved has another digest, and is not found.
+func cacheFolders(unit string) []string {
+	cache := files.Under(unit, cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), os.Getenv("TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
+	abs, _ := filepath.Abs(unit)
+	var folders []string
+	for _, spelling := range []string{abs, files.RealPath(unit)} {
+		digest := sha1.Sum([]byte(filepath.ToSlash(spelling)))
+		folders = append(folders, filepath.Join(cache, base64.RawURLEncoding.EncodeToString(digest[:])))
+	}
+	return folders
+}
