@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -10,13 +9,10 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -52,37 +48,13 @@ func isPath(word string) bool {
 	return strings.HasPrefix(word, ".") || strings.HasPrefix(word, "/") || filepath.IsAbs(word)
 }
 
-// contextsAt returns the contexts of a state file, or of a directory's selected
-// workspace; or else those that its providers reach.
-func contextsAt(_ context.Context, store kubeconfig.Store, path string) ([]string, error) {
+// contextsAt returns the contexts that a Terraform directory or a state file stands for.
+func contextsAt(ctx context.Context, store kubeconfig.Store, path string) ([]string, error) {
 	set, err := contexts.Load(store)
 	if err != nil {
 		return nil, err
 	}
-	config := set.Config
-	key, workspace := files.RealPath(path), stack.OpenOffline(path).Workspace()
-	var names []string
-	for _, c := range set.ClaimedBy(key) {
-		selected := func(claim mark.Claim) bool {
-			return claim.Key == key || claim.From(key) && cmp.Or(claim.Workspace, tfconfig.DefaultWorkspace) == workspace
-		}
-		if slices.ContainsFunc(c.Mark.Claims, selected) && c.IsPrimary() {
-			names = append(names, c.Name)
-		}
-	}
-	elsewhere := len(set.ClaimedBy(key)) > 0
-	if len(names) == 0 {
-		names = consumed(config, path)
-	}
-	if len(names) > 0 {
-		return names, nil
-	}
-	what := path
-	if elsewhere {
-		what = "the workspace " + workspace + " of " + path
-	}
-	return nil, problem.New("no context is synced from %s", what).
-		Try("run: kubectl tfctx sync --use " + plain.Shell(path) + "; if it makes no cluster, doctor shows the one that it uses")
+	return wiring.ContextsOf(ctx, stack.OpenOffline(path), set)
 }
 
 func noSuchContext(word string, names []string) error {

@@ -10,6 +10,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
 // These types are the JSON that scripts read. Keys are only ever added.
@@ -30,7 +31,7 @@ type providerJSON struct {
 }
 
 type targetJSON struct {
-	Kind doctor.Kind `json:"kind"`
+	Kind wiring.Kind `json:"kind"`
 	identityJSON
 	Server    string `json:"server,omitempty"`
 	Context   string `json:"context,omitempty"`
@@ -38,62 +39,101 @@ type targetJSON struct {
 	Reason    string `json:"reason,omitempty"`
 }
 
-func newProviderJSON(root string, p doctor.Provider) providerJSON {
-	t := p.Target
-	out := providerJSON{
-		root, p.Address, p.Type, p.At.Filename, p.At.Start.Line,
-		[]string{},
-		targetJSON{t.Kind, newIdentityJSON(t.ID(), t.Identity), t.Server, t.Context, t.Reference, t.Reason},
+func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
+	report := doctorJSON{Providers: []providerJSON{}, Findings: []doctor.Finding{}}
+	for _, d := range diagnoses {
+		for _, p := range d.Providers {
+			report.Providers = append(report.Providers, providerJSON{
+				Root:    d.Dir,
+				Address: p.Address,
+				Type:    p.Type,
+				File:    p.At.Filename,
+				Line:    p.At.Start.Line,
+				UsedBy:  p.UsedBy,
+				Target:  newTargetJSON(p.Target),
+			})
+		}
+		report.Findings = append(report.Findings, d.Findings...)
 	}
-	for _, user := range p.Users {
-		out.UsedBy = append(out.UsedBy, user.Address)
-	}
-	return out
+	return report
 }
 
-func (t targetJSON) String() string {
-	where := strings.Join(strings.Fields(t.Cluster+" "+t.Server), " at ")
-	if t.Context != "" {
-		where += " (context " + t.Context + ")"
-	}
-	switch why := strings.TrimSpace(t.Reference + " " + t.Reason); t.Kind {
-	case doctor.Cluster:
-		return cmp.Or(where, t.Reference, "a cluster whose host is sensitive")
-	case doctor.Environment:
-		return "follows the environment: " + why + "; today " + cmp.Or(where, "none")
-	case doctor.AfterApply:
-		return "known after apply: " + t.Reference
-	case doctor.Unconfigured:
-		return strings.TrimSuffix("unconfigured: "+why, ": ")
-	default:
-		return "unknown: " + why
+func newTargetJSON(t wiring.Target) targetJSON {
+	return targetJSON{
+		Kind:         t.Kind,
+		identityJSON: newIdentityJSON(t.ID(), t.Identity),
+		Server:       t.Server,
+		Context:      t.Context,
+		Reference:    t.Reference,
+		Reason:       t.Reason,
 	}
 }
 
-func (a *app) printDiagnoses(all []diagnosis, report doctorJSON) error {
-	out, coloured := bufio.NewWriter(a.Out), wantsColour(a.Out)
-	for _, d := range all {
-		var rows []row
-		for _, p := range d.providers {
-			rows = append(rows,
-				row{cells: []string{p.Address, fmt.Sprint(p.File, ":", p.Line), p.Target.String()}},
-				row{cells: []string{"", "", "used by " + cmp.Or(problem.All(p.UsedBy), "nothing")}})
+func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, format string) error {
+	report := newDoctorJSON(diagnoses)
+	switch format {
+	case formatJSON:
+		return printJSON(a.Out, report)
+	case formatSARIF:
+		return printJSON(a.Out, newSARIF(report.Findings, a.versionString()))
+	}
+
+	out := bufio.NewWriter(a.Out)
+	coloured := wantsColour(a.Out)
+	for _, d := range diagnoses {
+		if len(d.Providers) > 0 {
+			fmt.Fprintln(out, strings.Join(align(providerRows(d.Providers), false), "\n")+"\n")
 		}
-		if len(rows) > 0 {
-			fmt.Fprintln(out, strings.Join(align(rows, false), "\n")+"\n")
-		}
-		for _, f := range d.findings {
+		for _, f := range d.Findings {
 			printFinding(out, f, coloured)
 		}
 	}
+	fmt.Fprintf(out, "%s in %s: %s\n", count(len(report.Providers), "provider"), count(len(diagnoses), "root"), countFindings(report.Findings))
+	return out.Flush()
+}
+
+func providerRows(providers []doctor.Provider) []row {
+	var rows []row
+	for _, p := range providers {
+		rows = append(rows,
+			row{cells: []string{p.Address, fmt.Sprint(p.At.Filename, ":", p.At.Start.Line), describeTarget(p.Target)}},
+			row{cells: []string{"", "", "used by " + cmp.Or(problem.All(p.UsedBy), "nothing")}})
+	}
+	return rows
+}
+
+func describeTarget(t wiring.Target) string {
+	where := strings.Join(strings.Fields(t.Name+" "+t.Server), " at ")
+	if t.Context != "" {
+		where += " (context " + t.Context + ")"
+	}
+	switch t.Kind {
+	case wiring.Known:
+		return cmp.Or(where, t.Reference, "a cluster whose host is sensitive")
+	case wiring.FollowsEnvironment:
+		return "follows the environment: " + t.Why() + "; today " + cmp.Or(where, "none")
+	case wiring.AfterApply:
+		return "known after apply: " + t.Reference
+	case wiring.Unconfigured:
+		return strings.TrimSuffix("unconfigured: "+t.Why(), ": ")
+	default:
+		return "unknown: " + t.Why()
+	}
+}
+
+// countFindings returns such as "1 error, 2 notes".
+func countFindings(findings []doctor.Finding) string {
+	bySeverity := map[doctor.Severity]int{}
+	for _, f := range findings {
+		bySeverity[f.Severity]++
+	}
 	var counts []string
 	for _, severity := range slices.Backward(doctor.Severities()) {
-		if n := len(slices.DeleteFunc(slices.Clone(report.Findings), func(f doctor.Finding) bool { return f.Severity != severity })); n > 0 {
+		if n := bySeverity[severity]; n > 0 {
 			counts = append(counts, count(n, string(severity)))
 		}
 	}
-	fmt.Fprintf(out, "%s in %s: %s\n", count(len(report.Providers), "provider"), count(len(all), "root"), cmp.Or(strings.Join(counts, ", "), "no findings"))
-	return out.Flush()
+	return cmp.Or(strings.Join(counts, ", "), "no findings")
 }
 
 // printFinding leaves a note's code to the JSON, so that a sound root gives a short report.
@@ -104,7 +144,8 @@ func printFinding(out *bufio.Writer, f doctor.Finding, coloured bool) {
 	if f.Terraform != "" && f.Severity != doctor.Note {
 		lines = append(lines, "In Terraform: "+f.Terraform)
 	}
-	if lines = append(lines, wrap("Fix: "+f.Advice)...); f.Fix != "" && f.Severity != doctor.Note {
+	lines = append(lines, wrap("Fix: "+f.Advice)...)
+	if f.Fix != "" && f.Severity != doctor.Note {
 		lines = append(lines, "")
 		for line := range strings.Lines(f.Fix) {
 			lines = append(lines, "  "+line)

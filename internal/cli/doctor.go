@@ -2,16 +2,14 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 )
 
@@ -55,82 +53,53 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
 	return cmd
 }
 
-// diagnosis is all that is kept of a root.
-type diagnosis struct {
-	dir       string
-	providers []providerJSON
-	findings  []doctor.Finding
-	// notes say what was not seen. err is for a root or a state that could not be read.
-	notes []string
-	err   error
-}
-
-func (a *app) doctor(ctx context.Context, dirs []string, f doctorFlags) error {
-	roots, err := stack.FindDirs(dirs, f.recursive)
+func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
+	request, err := a.doctorRequest(named, f)
 	if err != nil {
 		return err
 	}
-	request, err := f.stackRequest(roots, f.remote)
+	diagnoses, err := doctor.Run(ctx, request)
 	if err != nil {
 		return err
-	}
-	config, err := a.userStore().Load()
-	if err != nil {
-		return err
-	}
-	known, stacks := doctor.NewContexts(config), stack.NewOpener(cloud.NewPool(), f.timeout)
-	pool := cloud.NewPool()
-	all := cloud.Each(roots, func(dir string) diagnosis {
-		d, _ := cloud.Call(ctx, pool, func() (diagnosis, error) { return diagnose(ctx, stacks.Open(dir, request), known), nil }) // it fails only if interrupted
-		return d
-	})
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
 	}
 
-	failed, report := false, doctorJSON{[]providerJSON{}, []doctor.Finding{}}
-	for _, d := range all {
-		if d.err != nil {
-			failed = true
-			a.complain("error", d.err)
+	needsAttention := false
+	for _, d := range diagnoses {
+		if d.StateErr != nil {
+			a.complain("error", d.StateErr)
 		}
-		for _, note := range d.notes {
-			a.statusf("%s: %s", d.dir, note)
+		for _, note := range d.NotChecked {
+			a.statusf("%s: %s", d.Dir, note)
 		}
-		report.Providers, report.Findings = append(report.Providers, d.providers...), append(report.Findings, d.findings...)
+		if d.StateErr != nil || slices.ContainsFunc(d.Findings, f.failsOn) {
+			needsAttention = true
+		}
 	}
-	switch f.output {
-	case formatJSON:
-		err = printJSON(a.Out, report)
-	case formatSARIF:
-		err = printJSON(a.Out, newSARIF(report.Findings, a.versionString()))
-	default:
-		err = a.printDiagnoses(all, report)
+	if err := a.printDiagnoses(diagnoses, f.output); err != nil {
+		return err
 	}
-	fails := func(finding doctor.Finding) bool {
-		return f.failOn != "never" && finding.Severity.AtLeast(doctor.Severity(f.failOn))
-	}
-	if err == nil && (failed || slices.ContainsFunc(report.Findings, fails)) {
+	if needsAttention {
 		return exit(exitAttention)
 	}
-	return err
+	return nil
 }
 
-func diagnose(ctx context.Context, s *stack.Stack, known doctor.Contexts) diagnosis {
-	dir := s.Name
-	root, err := diagnoseStack(ctx, s, known)
-	if root == nil {
-		return diagnosis{dir: dir, notes: []string{fmt.Sprint("not checked: ", err)}}
+func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, error) {
+	dirs, err := stack.FindDirs(named, f.recursive)
+	if err != nil {
+		return doctor.Request{}, err
 	}
-	d := diagnosis{dir: dir, findings: root.Findings(), err: err}
-	for _, p := range root.Providers {
-		d.providers = append(d.providers, newProviderJSON(dir, p))
+	reading, err := f.stackRequest(dirs, f.remote)
+	if err != nil {
+		return doctor.Request{}, err
 	}
-	if len(root.Unseen) > 0 {
-		d.notes = append(d.notes, "not installed, and so not checked: "+problem.All(root.Unseen))
+	set, err := contexts.Load(a.userStore())
+	if err != nil {
+		return doctor.Request{}, err
 	}
-	if root.IsPartial() {
-		d.notes = append(d.notes, "it is too large, and was checked only in part")
-	}
-	return d
+	return doctor.Request{Dirs: dirs, Stack: reading, Timeout: f.timeout, Contexts: set}, nil
+}
+
+func (f doctorFlags) failsOn(finding doctor.Finding) bool {
+	return f.failOn != "never" && finding.Severity.AtLeast(doctor.Severity(f.failOn))
 }

@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/hclgen"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
-	"github.com/tfctx/kubectl-tfctx/internal/target"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
 )
 
@@ -86,6 +84,17 @@ func (f *hclFlags) complete(args []string) error {
 	}
 }
 
+func (f *hclFlags) output() hclgen.Output {
+	switch {
+	case f.tfvars:
+		return hclgen.VariableValues
+	case f.outputs:
+		return hclgen.OutputBlocks
+	default:
+		return hclgen.ProviderBlocks
+	}
+}
+
 func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	if info, err := os.Stat(f.dir); err != nil || !info.IsDir() {
 		return problem.New("%s is not a directory", f.dir).Try("name the Terraform directory that the code is for")
@@ -97,74 +106,50 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	if err != nil {
 		return err
 	}
-	config, names, many := set.Config, chosen.names, chosen.many
-	if f.Alias != "" && len(names) > 1 {
-		return usage("--alias names one context's blocks, and there are %d contexts", len(names))
-	}
-
-	s := stack.OpenOffline(f.dir)
-	finder := target.NewFinder(ctx, config, a.userStore().Paths, s, home())
-	var targets []snippet.Target
-	var refusals []error
-	for _, name := range names {
-		t, doubts, err := finder.Find(name, f.Style == snippet.Resource)
-		if err == nil && f.auth != "" {
-			t.User, err = target.Relogin(t, f.auth == settings.BuiltinAuth)
-		}
-		if err != nil {
-			refusals = append(refusals, err)
-			continue
-		}
-		for _, doubt := range doubts {
-			a.complain("warning", doubt)
-		}
-		if f.outputs && t.OwnerAddress != t.Address {
-			a.statusf("the outputs for %q belong in the stack that has %s", name, t.OwnerAddress)
-		}
-		targets = append(targets, t)
+	if f.Alias != "" && len(chosen.names) > 1 {
+		return usage("--alias names one context's blocks, and there are %d contexts", len(chosen.names))
 	}
 	// However few match or can be served, none of a glob's may become the default provider.
-	f.Aliased = many
-	code, err := a.writeHCL(s, targets, f)
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		refusals = append(refusals, joined.Unwrap()...)
-	} else if err != nil {
-		return err
-	}
+	f.Aliased = chosen.many
 
-	kind, status := "skipped", exit(exitAttention)
-	if code == nil {
-		kind, status = "error", exit(exitError)
-	}
-	for _, refusal := range refusals {
-		a.complain(kind, refusal)
-	}
-	if _, err := a.Out.Write(code); err != nil || len(refusals) == 0 {
+	result, err := hclgen.Generate(ctx, hclgen.Request{
+		Options:         f.Options,
+		Contexts:        set,
+		Names:           chosen.names,
+		Output:          f.output(),
+		Stack:           stack.OpenOffline(f.dir),
+		HelmVersion:     f.helmVersion,
+		Auth:            f.auth,
+		KubeconfigPaths: a.userStore().Paths,
+		Home:            home(),
+	})
+	if err != nil {
 		return err
 	}
-	return status
+	return a.printHCL(result)
 }
 
-func (a *app) writeHCL(s *stack.Stack, targets []snippet.Target, f hclFlags) ([]byte, error) {
-	code, _ := s.Code()
-	module, required := code.Root, code.Versions()
-	f.AWS5, f.Helm2 = required.Below("aws", 6), f.helmVersion == "2" || f.helmVersion == "" && required.Below("helm", 3)
-	switch {
-	case module.Required[string(snippet.Kubectl)].Type != "":
-		f.Required = snippet.HasKubectl
-	case module.Required != nil:
-		f.Required = snippet.LacksKubectl
+func (a *app) printHCL(result hclgen.Result) error {
+	for _, warning := range result.Warnings {
+		a.complain("warning", warning)
 	}
-
-	write := snippet.Blocks
-	switch {
-	case f.tfvars:
-		write = snippet.Values
-	case f.outputs:
-		write = snippet.Outputs
-	case f.Required == snippet.LacksKubectl && slices.Contains(f.Providers, snippet.Kubectl):
-		a.complain("warning", problem.New("the required_providers block here lacks kubectl, and a module cannot have a second").
-			Try("add the entry that the first comment gives"))
+	for _, note := range result.Notes {
+		a.statusf("%s", note)
 	}
-	return write(targets, f.Options)
+	for _, refusal := range result.Refusals {
+		if result.Code == nil {
+			a.complain("error", refusal)
+		} else {
+			a.complain("skipped", refusal)
+		}
+	}
+	_, err := a.Out.Write(result.Code)
+	switch {
+	case err != nil || len(result.Refusals) == 0:
+		return err
+	case result.Code == nil:
+		return exit(exitError)
+	default:
+		return exit(exitAttention)
+	}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
-	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/status"
@@ -38,16 +38,9 @@ It only reads, and logs in only through your contexts. It exits with 3 if they d
 		),
 		Args:              arguments(0, 1, "at most one directory"),
 		ValidArgsFunction: firstOnly(completeFiles),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if f.all && (len(args) > 0 || f.allContexts || f.principal != "") {
-				return usage("--all checks the contexts alone, and takes no DIR, --all-contexts or --console-principal")
-			}
-			if f.principal != "" {
-				if f.principal, err = aws.Principal(f.principal); err != nil {
-					return usage("--console-principal: %w", err)
-				} else if f.noCloud {
-					return usage("--console-principal is checked in the cloud, which --no-cloud rules out")
-				}
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := f.complete(args); err != nil {
+				return err
 			}
 			return a.status(cmd.Context(), args, f)
 		},
@@ -63,38 +56,38 @@ It only reads, and logs in only through your contexts. It exits with 3 if they d
 	return cmd
 }
 
-func (a *app) status(ctx context.Context, dirs []string, f statusFlags) (err error) {
-	if len(dirs) == 0 && !f.all && stack.HasCode(".") {
-		dirs = []string{"."}
+// complete checks the flags, and puts the principal into the form that EKS uses.
+func (f *statusFlags) complete(args []string) error {
+	if f.all && (len(args) > 0 || f.allContexts || f.principal != "") {
+		return usage("--all checks the contexts alone, and takes no DIR, --all-contexts or --console-principal")
 	}
-	if dirs, err = stack.FindDirs(dirs, false); err != nil {
-		return problem.New("%w", err).Try("name a Terraform directory")
+	if f.principal == "" {
+		return nil
 	}
-	request, err := f.stackRequest(dirs, true)
+	principal, err := aws.Principal(f.principal)
 	if err != nil {
-		return err
+		return usage("--console-principal: %w", err)
 	}
-	config, err := a.userStore().Load()
-	if err != nil {
-		return err
+	if f.noCloud {
+		return usage("--console-principal is checked in the cloud, which --no-cloud rules out")
 	}
-	c := &status.Checker{
-		Config: config, Current: config.CurrentContext, Timeout: f.timeout, Pool: cloud.NewPool(),
-		NoCloud: f.noCloud, AllContexts: f.allContexts, Principal: f.principal,
-	}
-	if k, ok := a.pinned(); ok {
-		c.Current = k.Context
-	}
-	if err := checkCurrent(c.Current, config.Contexts[c.Current] != nil); err != nil {
-		if c.Current = ""; len(dirs) == 0 && !f.all {
-			return err
-		}
-	}
-	if f.all && len(config.Contexts) == 0 {
-		return problem.New("there are no contexts").Run("kubectl tfctx sync")
-	}
+	f.principal = principal
+	return nil
+}
 
-	report := a.check(ctx, c, request, dirs, f.all)
+func (a *app) status(ctx context.Context, named []string, f statusFlags) error {
+	request, err := a.statusRequest(named, f)
+	if err != nil {
+		return err
+	}
+	check := status.Check
+	if f.all {
+		check = status.CheckAll
+	}
+	stopProgress := a.showProgress(request.Pool)
+	report := check(ctx, request)
+	stopProgress()
+
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
@@ -109,17 +102,38 @@ func (a *app) status(ctx context.Context, dirs []string, f statusFlags) (err err
 	return err
 }
 
-func (a *app) check(ctx context.Context, c *status.Checker, request stack.Request, dirs []string, all bool) *status.Report {
-	defer a.showProgress(c.Pool)()
-	if all {
-		return c.Fleet(ctx)
+func (a *app) statusRequest(named []string, f statusFlags) (status.Request, error) {
+	r := status.Request{NoCloud: f.noCloud, AllContexts: f.allContexts, Principal: f.principal, Timeout: f.timeout, Pool: cloud.NewPool()}
+	if len(named) == 0 && !f.all && stack.HasCode(".") {
+		named = []string{"."}
 	}
-	var root *doctor.Root
-	var err error
-	for _, dir := range dirs {
-		s := stack.NewOpener(c.Pool, c.Timeout).Open(dir, request)
-		root, err = diagnoseStack(ctx, s, doctor.NewContexts(c.Config))
-		c.Terraform, c.Variables = s.Command(), s.VariableFlags()
+	dirs, err := stack.FindDirs(named, false)
+	if err != nil {
+		return r, problem.New("%w", err).Try("name a Terraform directory")
 	}
-	return c.Check(ctx, root, err)
+	if len(dirs) > 0 {
+		r.Dir = dirs[0]
+	}
+	r.Stack, err = f.stackRequest(dirs, true)
+	if err != nil {
+		return r, err
+	}
+	r.Contexts, err = contexts.Load(a.userStore())
+	if err != nil {
+		return r, err
+	}
+	if f.all && len(r.Contexts.All()) == 0 {
+		return r, problem.New("there are no contexts").Run("kubectl tfctx sync")
+	}
+
+	current := a.currentIn(r.Contexts)
+	err = checkCurrent(current, r.Contexts.Named(current) != nil)
+	if err == nil {
+		r.Current = current
+	}
+	// A stack, or all the contexts, can be checked without a current one.
+	if r.Dir != "" || f.all {
+		return r, nil
+	}
+	return r, err
 }

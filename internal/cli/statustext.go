@@ -124,7 +124,8 @@ func probeRows(r *status.Report, p *status.Probe) []row {
 		if o.Context != p.Context {
 			continue
 		}
-		if tally[o.State]++; o.State == status.Missing || o.State == status.Namesake {
+		tally[o.State]++
+		if o.State == status.Missing || o.State == status.Namesake {
 			odd = append(odd, o)
 		}
 	}

@@ -7,12 +7,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
-	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
 // FuzzDoctor holds that any code gets an answer, and that every fix is HCL.
@@ -37,8 +38,11 @@ func FuzzDoctor(f *testing.F) {
 			os.WriteFile(filepath.Join(dir, name), main, 0o600) != nil || os.WriteFile(filepath.Join(dir, "m", "main.tf"), child, 0o600) != nil {
 			t.Fatal("the root cannot be written")
 		}
-		code := tfconfig.NewTree(files.Disk{}, dir, "")
-		for _, finding := range doctor.Open(code, tfeval.New(tfeval.Inputs{Code: code}), nil, nil).Findings() {
+		w, err := wiring.New(t.Context(), stack.OpenOffline(dir), contexts.New(api.NewConfig()))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, finding := range doctor.Findings(w) {
 			if _, diagnostics := hclsyntax.ParseConfig([]byte(finding.Fix), "", hcl.InitialPos); diagnostics.HasErrors() {
 				t.Fatalf("%s: %v\n%s\nfor:\n%s", finding.Rule, diagnostics, finding.Fix, main)
 			}

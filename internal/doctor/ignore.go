@@ -6,22 +6,23 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-// ignored reports whether a comment on one of some lines, or among those just above, silences a rule.
-func ignored(rule string, places ...hcl.Range) bool {
-	for _, at := range places {
-		text, _ := files.ReadText(at.Filename) // it has been read before
-		lines := strings.Split(string(text), "\n")
-		for n := min(at.Start.Line, len(lines)); n > 0; n-- {
-			line := strings.TrimSpace(lines[n-1])
-			if n < at.Start.Line && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "//") {
-				break
-			}
-			if _, rules, ok := strings.Cut(line, "tfctx:ignore "); ok && slices.Contains(strings.Fields(strings.ReplaceAll(rules, ",", " ")), rule) {
-				return true
-			}
+// isIgnored reports whether a comment on a line, or among the comments just above it, silences a rule.
+func isIgnored(w *wiring.Wiring, rule string, at hcl.Range) bool {
+	// The file has been read before. If it is gone now, it has no comments.
+	text, _ := w.Code.Files.ReadText(at.Filename)
+	lines := strings.Split(string(text), "\n")
+	for number := min(at.Start.Line, len(lines)); number > 0; number-- {
+		line := strings.TrimSpace(lines[number-1])
+		isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
+		if number < at.Start.Line && !isComment {
+			return false
+		}
+		_, listed, _ := strings.Cut(line, "tfctx:ignore ")
+		if slices.Contains(strings.Fields(strings.ReplaceAll(listed, ",", " ")), rule) {
+			return true
 		}
 	}
 	return false

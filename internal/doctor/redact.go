@@ -8,8 +8,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
 func pattern(expr string) func() *regexp.Regexp {
@@ -17,91 +18,102 @@ func pattern(expr string) func() *regexp.Regexp {
 }
 
 var (
-	secretName   = pattern(`(?i)secret|pass|token|key|credential|client_cert|_raw$|^kube_?config$`)
-	harmlessName = pattern(`(?i)([-_](dir|file|path)|^get-token|^token)$`)
-	plainEnv     = pattern(`(?i)(^|_)(profile|region|dir|file|path|method|name|endpoints)$`)
-	secretText   = pattern(`://[^/]*@|://.*\?|(?i)(secret|pass|token|key)[\w-]*\\?"?[=:]`)
+	// harmlessFlag matches a word of a command that only sounds as if a secret came next.
+	harmlessFlag = pattern(`(?i)([-_](dir|file|path)|^get-token|^token)$`)
+	// harmlessVariable matches the variables of a login command whose values may be shown.
+	harmlessVariable = pattern(`(?i)(^|_)(profile|region|dir|file|path|method|name|endpoints)$`)
+	// secretInText matches a URL with a password or a query, and text such as token=abc.
+	secretInText = pattern(`://[^/]*@|://.*\?|(?i)(secret|pass|token|key)[\w-]*\\?"?[=:]`)
 )
 
-const hidden = "(sensitive)"
-
-// isSecret reports whether a value is marked so, comes from an attribute that holds one, or is a whole file.
-func isSecret(v tfeval.Value) bool {
-	const longest = 300
-	return v.Sensitive || len(v.Text()) > longest || strings.ContainsAny(v.Text(), "\n{") || slices.ContainsFunc(v.Origins, func(o tfeval.Origin) bool {
-		name := o.Path[strings.LastIndex(o.Path, ".")+1:]
-		return secretName().MatchString(name) && !strings.HasSuffix(name, "path")
-	})
-}
-
-// shown returns a value for a message.
-func shown(v tfeval.Value) string {
-	switch {
-	case !v.IsKnown():
-		return v.Gap.Reference
-	case isSecret(v):
-		return hidden
-	default:
-		return v.Text()
-	}
-}
-
-// withoutSecrets returns an argument's source, less the literals that may be secret.
+// withoutSecrets returns an argument's source, with a placeholder for each literal that may be secret.
 func withoutSecrets(name string, source []byte, expr hclsyntax.Expression) string {
 	var secrets []hcl.Range
-	suspect := func(is bool, e hclsyntax.Expression) {
-		if is && hasLiteral(e) {
-			secrets = append(secrets, e.Range())
+	for _, suspect := range suspectParts(name, source, expr) {
+		if hasLiteral(suspect) {
+			secrets = append(secrets, suspect.Range())
 		}
 	}
-	text := func(e hclsyntax.Expression) string { return strings.Trim(string(e.Range().SliceBytes(source)), `"`) }
-	suspect(secretName().MatchString(name), expr)
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch e := node.(type) {
+	slices.SortStableFunc(secrets, func(a, b hcl.Range) int { return a.Start.Byte - b.Start.Byte })
+
+	var out strings.Builder
+	copied := 0
+	for _, secret := range secrets {
+		// A secret that starts earlier lies inside one that has been replaced.
+		if secret.Start.Byte >= copied {
+			out.Write(source[copied:secret.Start.Byte])
+			out.WriteString(`"(as it is)"`)
+			copied = min(secret.End.Byte, len(source))
+		}
+	}
+	out.Write(source[copied:])
+	return out.String()
+}
+
+// suspectParts returns the parts of an argument whose name, key, flag or text suggests a secret.
+func suspectParts(name string, source []byte, expr hclsyntax.Expression) []hclsyntax.Expression {
+	var suspects []hclsyntax.Expression
+	if wiring.IsSecretName(name) {
+		suspects = append(suspects, expr)
+	}
+	visit(expr, func(part hclsyntax.Node) {
+		switch e := part.(type) {
 		case *hclsyntax.TemplateExpr:
-			suspect(secretText().MatchString(text(e)), e)
+			if secretInText().MatchString(unquotedSource(e, source)) {
+				suspects = append(suspects, e)
+			}
 		case *hclsyntax.ObjectConsExpr:
 			for _, item := range e.Items {
-				suspect(secretName().MatchString(text(item.KeyExpr)) || name == "env" && !plainEnv().MatchString(text(item.KeyExpr)), item.ValueExpr)
+				if isSecretKey(name, unquotedSource(item.KeyExpr, source)) {
+					suspects = append(suspects, item.ValueExpr)
+				}
 			}
 		case *hclsyntax.TupleConsExpr:
 			for i := 1; i < len(e.Exprs); i++ {
-				flag := text(e.Exprs[i-1])
-				suspect(secretName().MatchString(flag) && !harmlessName().MatchString(flag) && !strings.ContainsAny(flag, "=."), e.Exprs[i])
+				if isSecretFlag(unquotedSource(e.Exprs[i-1], source)) {
+					suspects = append(suspects, e.Exprs[i])
+				}
 			}
 		}
-		return nil
 	})
+	return suspects
+}
 
-	slices.SortStableFunc(secrets, func(a, b hcl.Range) int { return a.Start.Byte - b.Start.Byte })
-	var out strings.Builder
-	done := 0
-	for _, at := range secrets {
-		if at.Start.Byte >= done {
-			out.WriteString(string(source[done:at.Start.Byte]) + `"(as it is)"`)
-			done = min(at.End.Byte, len(source))
-		}
-	}
-	return out.String() + string(source[done:])
+// isSecretKey takes any variable of a login command for a secret, unless it is known not to be.
+func isSecretKey(argument, key string) bool {
+	return wiring.IsSecretName(key) || argument == "env" && !harmlessVariable().MatchString(key)
+}
+
+// isSecretFlag reports whether the word after this one in a command may be a secret.
+func isSecretFlag(word string) bool {
+	return wiring.IsSecretName(word) && !harmlessFlag().MatchString(word) && !strings.ContainsAny(word, "=.")
 }
 
 // hasLiteral reports whether a string in the code can become part of an expression's value.
 func hasLiteral(expr hclsyntax.Expression) bool {
-	var literals, inert []hcl.Range
-	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch e := node.(type) {
+	// The strings in a condition, and the name of a file, do not reach the value.
+	var literals, harmless []hcl.Range
+	visit(expr, func(part hclsyntax.Node) {
+		switch e := part.(type) {
 		case *hclsyntax.LiteralValueExpr:
-			if !e.Val.IsNull() && e.Val.Type().FriendlyName() == "string" && e.Val.AsString() != "" {
+			if !e.Val.IsNull() && e.Val.Type() == cty.String && e.Val.AsString() != "" {
 				literals = append(literals, e.Range())
 			}
 		case *hclsyntax.ConditionalExpr:
-			inert = append(inert, e.Condition.Range())
+			harmless = append(harmless, e.Condition.Range())
 		case *hclsyntax.FunctionCallExpr:
 			if e.Name == "file" {
-				inert = append(inert, e.Range())
+				harmless = append(harmless, e.Range())
 			}
 		}
+	})
+	return slices.ContainsFunc(literals, func(literal hcl.Range) bool { return !slices.ContainsFunc(harmless, literal.Overlaps) })
+}
+
+// visit calls a function for an expression and for each of its parts.
+func visit(expr hclsyntax.Expression, f func(hclsyntax.Node)) {
+	_ = hclsyntax.VisitAll(expr, func(part hclsyntax.Node) hcl.Diagnostics {
+		f(part)
 		return nil
 	})
-	return slices.ContainsFunc(literals, func(at hcl.Range) bool { return !slices.ContainsFunc(inert, at.Overlaps) })
 }

@@ -2,86 +2,111 @@ package doctor
 
 import (
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
-func identityMismatch(w *wiring) []Finding {
-	login, args, ok := w.login()
-	env := w.given(exec).Get("env")
-	if !ok || login.Platform != cluster.EKS || w.given(exec).Get("command").Text() != "aws" && !login.Options.Builtin || !env.IsKnown() || hasUnknownFlag(args) {
+func identityMismatch(p *wiring.Provider) []Finding {
+	login, isKnown := knownEKSLogin(p)
+	if !isKnown {
 		return nil
 	}
-	// A block that reads no cluster's resource may be for another account altogether.
-	aws := w.Module.Default("aws")
-	if w.cluster.resource != nil {
-		aws = w.cluster.resource.Provider()
-	} else if len(w.given(host).Origins) == 0 {
-		return nil
-	}
+	aws := awsProviderOf(p)
 	profile, role := aws.AWSLogin()
+
 	var lacks, flags []string
-	// A profile may assume the role by itself.
-	if profile.IsSet() && login.Options.AWSProfile == "" && env.Get("AWS_ACCESS_KEY_ID").IsNull() && (profile.Text() == "" || profile.Text() != os.Getenv("AWS_PROFILE")) && profile.Text() != "default" {
-		lacks, flags = append(lacks, "profile"), append(flags, `"--profile"`, sourceIn(w.Module, aws, profile, "profile"))
+	if lacksProfile(p, login, profile) {
+		lacks = append(lacks, "profile")
+		flags = append(flags, `"--profile"`, profileOf(aws).sourceIn(p.Module))
 	}
-	if role.IsSet() && login.Options.AWSRoleARN == "" && (login.Options.AWSProfile == "" || login.Options.AWSProfile == profile.Text()) {
-		lacks, flags = append(lacks, "role"), append(flags, `"--role-arn"`, sourceIn(w.Module, aws, role, "assume_role", "role_arn"))
+	// Another profile than the aws provider's may assume the role by itself.
+	hasOtherProfile := login.AWSProfile != "" && login.AWSProfile != profile.Text()
+	if role.IsSet() && login.AWSRoleARN == "" && !hasOtherProfile {
+		lacks = append(lacks, "role")
+		flags = append(flags, `"--role-arn"`, roleOf(aws).sourceIn(p.Module))
 	}
 	if len(lacks) == 0 {
 		return nil
 	}
 	return []Finding{{
-		Severity: Warning, at: w.place(exec), Terraform: "Unauthorized; the server has asked for the client to provide credentials",
-		Message: fmt.Sprintf("The provider %s has a %s that the login of %s lacks, so the two are different users.", aws.Address, problem.All(lacks), w.Address),
-		Advice:  "Give the login the same.",
-		Fix: w.edit(func(settings *code) bool {
-			block := settings.find(exec)
-			if !block.isPlain() || block.find("args") == nil {
+		Severity:  Warning,
+		at:        placeOf(p, wiring.Exec),
+		Message:   fmt.Sprintf("The provider %s has a %s that the login of %s lacks, so the two are different users.", aws.Address, problem.All(lacks), p.Address),
+		Terraform: unauthorized,
+		Advice:    "Give the login the same.",
+		Fix: edit(p, func(code providerCode) bool {
+			block := code.find(wiring.Exec)
+			if !block.isEditable() || block.find("args") == nil {
 				return false
 			}
-			block.set("args", extend(block.find("args").value, strings.Join(flags, ", ")))
+			block.set("args", appendToList(block.find("args").value, strings.Join(flags, ", ")))
 			return true
 		}),
 	}}
 }
 
+// knownEKSLogin returns who the provider's login command is. It returns false
+// unless that is aws or our own login, and nothing unknown can add a flag to it.
+func knownEKSLogin(p *wiring.Provider) (platform.Options, bool) {
+	login, isRecognised := p.Login()
+	if !isRecognised || login.Platform != cluster.EKS {
+		return platform.Options{}, false
+	}
+	block := p.Given(wiring.Exec)
+	takesAWSFlags := block.Get("command").Text() == "aws" || login.Options.Builtin
+	return login.Options, takesAWSFlags && block.Get("env").IsKnown() && !hasUnknownFlag(block.Get("args").Items())
+}
+
 // hasUnknownFlag reports whether an argument that is not known is other than a flag's value.
 func hasUnknownFlag(args []tfeval.Value) bool {
 	for i, arg := range args {
-		if !arg.IsKnown() && (i == 0 || !strings.HasPrefix(args[i-1].Text(), "-")) {
+		followsFlag := i > 0 && strings.HasPrefix(args[i-1].Text(), "-")
+		if !arg.IsKnown() && !followsFlag {
 			return true
 		}
 	}
 	return false
 }
 
-// sourceIn returns how a module can write a setting of a provider.
-func sourceIn(m *tfeval.Module, p *tfeval.Provider, v tfeval.Value, path ...string) string {
-	block := p.Block
-	for _, name := range path[:len(path)-1] {
-		block = slices.Concat([]*tfconfig.Block{{}}, block.Nested(name))[len(block.Nested(name))]
+// awsProviderOf returns the aws provider that reads or makes a provider's cluster, or nil.
+func awsProviderOf(p *wiring.Provider) *tfeval.Provider {
+	if p.Cluster.Resource != nil {
+		return p.Cluster.Resource.Provider()
 	}
-	if argument := block.Arguments[path[len(path)-1]]; p.Module == m && argument.Expr != nil && !p.Block.Has("for_each") && block.Type != "dynamic" {
-		return string(argument.Source)
+	// A host that comes from no resource may be in another account altogether.
+	if len(p.Given(wiring.Host).Origins) == 0 {
+		return nil
 	}
-	return quote(shown(v))
+	return p.Module.Default("aws")
 }
 
-// extend adds items to the source of a list.
-func extend(list, items string) string {
-	inner, ok := strings.CutSuffix(list, "]")
-	if !ok || !strings.HasPrefix(list, "[") || strings.HasPrefix(strings.TrimSpace(list[1:]), "for ") {
+// lacksProfile reports whether the login would not come by the aws provider's profile in any way.
+func lacksProfile(p *wiring.Provider, login platform.Options, profile tfeval.Value) bool {
+	hasOwnKeys := !p.Given(wiring.Exec).Get("env").Get("AWS_ACCESS_KEY_ID").IsNull()
+	if !profile.IsSet() || login.AWSProfile != "" || hasOwnKeys {
+		return false
+	}
+	name := profile.Text()
+	isInEnvironment := name != "" && name == p.Wiring.Stack.Environment().Get("AWS_PROFILE")
+	return !isInEnvironment && name != "default"
+}
+
+// appendToList adds items to the source of a list, and keeps its layout.
+func appendToList(list, items string) string {
+	unclosed, endsInBracket := strings.CutSuffix(list, "]")
+	inner, startsWithBracket := strings.CutPrefix(list, "[")
+	isWrittenOut := startsWithBracket && endsInBracket && !strings.HasPrefix(strings.TrimSpace(inner), "for ")
+	if !isWrittenOut {
 		return "concat(" + list + ", [" + items + "])"
 	}
-	if strings.HasSuffix(strings.TrimRight(inner, " \t"), "\n") {
-		return strings.TrimRight(inner, ", \t\r\n") + ",\n" + items + ",\n]"
+	closesOnOwnLine := strings.HasSuffix(strings.TrimRight(unclosed, " \t"), "\n")
+	if closesOnOwnLine {
+		return strings.TrimRight(unclosed, ", \t\r\n") + ",\n" + items + ",\n]"
 	}
-	return strings.TrimRight(inner, ", ") + ", " + items + "]"
+	return strings.TrimRight(unclosed, ", ") + ", " + items + "]"
 }

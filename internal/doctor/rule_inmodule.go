@@ -3,44 +3,68 @@ package doctor
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-func providerInModule(w *wiring) []Finding {
-	if w.Module.Parent == nil {
+func providerInModule(p *wiring.Provider) []Finding {
+	if p.Module.IsRoot() {
 		return nil
 	}
 	f := Finding{
-		Severity: Note, Terraform: "Provider configuration not present (once the module is removed)",
-		Message: fmt.Sprintf("%s configures its own %s provider, so its call can have no count, for_each or depends_on.", w.Module.Address, w.Type),
-		Advice:  "Remove the block from the module, and pass one in from the root.",
+		Severity:  Note,
+		Message:   fmt.Sprintf("%s configures its own %s provider, so its call can have no count, for_each or depends_on.", p.Module.Address, p.Type),
+		Terraform: "Provider configuration not present (once the module is removed)",
+		Advice:    "Remove the block from the module, and pass one in from the root.",
+		Fix:       moveToRoot(p),
 	}
-	for m := w.Module; m.Parent != nil; m = m.Parent {
-		if i := slices.IndexFunc(repeaters(), m.Call.Has); i >= 0 {
-			f.Severity, f.Terraform = Error, "Module is incompatible with count, for_each, and depends_on"
-			f.Message = fmt.Sprintf("The module %s has %s, and so cannot hold the block of a %s provider.", m.Call.Labels[0], repeaters()[i], w.Type)
+	// If several calls are at fault, the outermost is named.
+	for m := p.Module; !m.IsRoot(); m = m.Parent {
+		if argument := incompatibleArgument(m.Call); argument != "" {
+			f.Severity = Error
+			f.Message = fmt.Sprintf("The module %s has %s, and so cannot hold the block of a %s provider.", m.Call.Labels[0], argument, p.Type)
+			f.Terraform = "Module is incompatible with count, for_each, and depends_on"
 		}
-	}
-	top := w.Module.Top()
-	if f.Fix = w.root.supply(top, w.cluster, w.Type); isLiteral(w.Block) {
-		whole, _ := w.code()
-		alias := w.root.newAlias(top, w.Type)
-		whole.remove("alias")
-		whole.head, whole.body = "provider "+quote(w.Type), slices.Insert(whole.body, 0, &code{name: "alias", value: quote(alias)})
-		f.Fix = strings.Join([]string{whole.String(), passing(top, map[string]string{w.Type: w.Type + "." + alias})}, "\n")
 	}
 	return []Finding{f}
 }
 
-func repeaters() []string { return []string{"count", "for_each", "depends_on"} }
+// incompatibleArgument returns the argument of a call that rules out provider blocks in its module, or "".
+func incompatibleArgument(call *tfconfig.Block) string {
+	for _, argument := range []string{"count", "for_each", "depends_on"} {
+		if call.Has(argument) {
+			return argument
+		}
+	}
+	return ""
+}
 
-func isLiteral(b *tfconfig.Block) bool {
+// moveToRoot returns a provider block for the root, and the call that passes it in.
+func moveToRoot(p *wiring.Provider) string {
+	top := p.Module.Top()
+	if !hasOnlyLiterals(p.Block) {
+		return supplyProvider(p.Wiring, top, p.Cluster, p.Type)
+	}
+	// A block that refers to nothing means the same in the root.
+	alias := freeAlias(p.Wiring, top, p.Type)
+	block := codeOf(p).block
+	block.header = "provider " + quote(p.Type)
+	block.remove("alias")
+	block.children = slices.Insert(block.children, 0, &node{name: "alias", value: quote(alias)})
+	return block.String() + "\n" + callPassing(top, p.Type, p.Type+"."+alias)
+}
+
+func hasOnlyLiterals(b *tfconfig.Block) bool {
 	for _, argument := range b.Arguments {
 		if len(argument.Expr.Variables()) > 0 {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(b.Blocks, func(nested *tfconfig.Block) bool { return !isLiteral(nested) })
+	for _, nested := range b.Blocks {
+		if !hasOnlyLiterals(nested) {
+			return false
+		}
+	}
+	return true
 }

@@ -7,69 +7,91 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-// usesFile reports whether the kubeconfig chooses the cluster, and is not one that the root writes.
-func (w *wiring) usesFile() bool {
-	server, _ := w.effective(host)
-	return server.IsEmpty() && w.file.isRead() && w.file.writer == nil
-}
-
-// pin sets the context, and the file if the block leaves that to the environment.
-func (w *wiring) pin(settings *code, context string) bool {
-	if w.file.variable != "" || settings.find(configPath) == nil && settings.find(configPaths) == nil {
-		settings.set(configPath, quote(w.file.names[0]))
-	}
-	settings.set(configContext, quote(cmp.Or(context, "NAME")))
-	return true
-}
-
-func followsCurrentContext(w *wiring) []Finding {
-	if _, variable := w.effective(configContext); !w.usesFile() || w.file.isPinned || variable != "" || w.file.unknown.Gap.Optional {
+func followsCurrentContext(p *wiring.Provider) []Finding {
+	k := p.Kubeconfig
+	hasContext := k.IsPinned || p.VariableFor(wiring.KubeconfigContext) != ""
+	// A path that may turn out to be null may mean that no file is read.
+	if !kubeconfigChoosesCluster(p) || hasContext || k.Gap.Optional {
 		return nil
 	}
 	today := ""
-	if w.file.context != "" {
-		today = fmt.Sprintf(", today %q", w.file.context)
+	if k.Context != "" {
+		today = fmt.Sprintf(", today %q", k.Context)
 	}
 	return []Finding{{
-		Severity: Warning, Terraform: "no error; the apply succeeds, and the objects are missing from the cluster that you look at",
-		Message: fmt.Sprintf("%s goes to whichever context is current in %s%s.", w.Address, w.file.names[0], today),
-		Advice:  "Pin the context that you mean.",
-		Fix:     w.edit(func(settings *code) bool { return w.pin(settings, w.file.context) }),
+		Severity:  Warning,
+		Message:   fmt.Sprintf("%s goes to whichever context is current in %s%s.", p.Address, k.Paths[0], today),
+		Terraform: "no error; the apply succeeds, and the objects are missing from the cluster that you look at",
+		Advice:    "Pin the context that you mean.",
+		Fix: edit(p, func(code providerCode) bool {
+			pinContext(p, code, k.Context)
+			return true
+		}),
 	}}
 }
 
-func missingKubeconfig(w *wiring) []Finding {
-	f, context := w.file, w.given(configContext)
-	switch {
-	case !f.isRead() || f.writer != nil || !f.unknown.IsKnown():
-		return nil
-	case f.missing != "" && (w.usesFile() || !w.loadsByDefault()):
-		return []Finding{{
-			Severity: Warning, at: w.place(configPath), Terraform: "Invalid attribute in provider configuration: 'config_path' refers to an invalid path",
-			Message: fmt.Sprintf("%s reads %s, which cannot be read here, and which this root does not write.", w.Address, f.missing),
-			Advice:  "Write the file with sync, or do without one.", Fix: w.rewire(w.root.likeliestHere(w)),
-		}}
-	case context.Text() != "" && f.missing == "" && f.config.Contexts[context.Text()] == nil:
-		finding := Finding{
-			Severity: Warning, at: w.place(configContext), Terraform: fmt.Sprintf("context %q does not exist", shown(context)),
-			Message: fmt.Sprintf("%s has no context %q.", f.names[0], shown(context)),
-			Advice:  "Write it with sync, or do without a kubeconfig.",
-		}
-		if near := problem.Nearest(context.Text(), slices.Sorted(maps.Keys(f.config.Contexts))); len(near) > 0 {
-			finding.Message += " It has " + problem.All(near) + "."
-		}
-		finding.Fix = w.rewire(w.root.likeliestHere(w))
-		return []Finding{finding}
-	default:
-		return nil
-	}
+// kubeconfigChoosesCluster reports whether the cluster comes from a kubeconfig that the stack does not write.
+func kubeconfigChoosesCluster(p *wiring.Provider) bool {
+	return p.Effective(wiring.Host).IsEmpty() && p.Kubeconfig.IsRead() && p.Kubeconfig.Writer == nil
 }
 
-func (r *Root) likeliestHere(w *wiring) ref {
-	if len(w.Users) == 0 {
-		return ref{}
+// pinContext sets the context, and also the file if the block leaves that to the environment.
+func pinContext(p *wiring.Provider, code providerCode, name string) {
+	namesFile := code.has(wiring.KubeconfigPath) || code.has(wiring.KubeconfigPaths)
+	if p.Kubeconfig.Variable != "" || !namesFile {
+		code.set(wiring.KubeconfigPath, quote(p.Kubeconfig.Paths[0]))
 	}
-	return r.likeliest(w.Users[0], r.made)
+	code.set(wiring.KubeconfigContext, quote(cmp.Or(name, "NAME")))
+}
+
+func missingKubeconfig(p *wiring.Provider) []Finding {
+	k := p.Kubeconfig
+	if !k.IsRead() || k.Writer != nil || !k.IsKnown() {
+		return nil
+	}
+	if k.Unreadable != "" {
+		return unreadableKubeconfig(p)
+	}
+	pinned := p.Given(wiring.KubeconfigContext)
+	if pinned.Text() == "" || k.Config.Contexts[pinned.Text()] != nil {
+		return nil
+	}
+	f := Finding{
+		Severity:  Warning,
+		at:        placeOf(p, wiring.KubeconfigContext),
+		Message:   fmt.Sprintf("%s has no context %q.", k.Paths[0], wiring.Printable(pinned)),
+		Terraform: fmt.Sprintf("context %q does not exist", wiring.Printable(pinned)),
+		Advice:    "Write it with sync, or do without a kubeconfig.",
+		Fix:       withoutKubeconfig(p),
+	}
+	if near := problem.Nearest(pinned.Text(), slices.Sorted(maps.Keys(k.Config.Contexts))); len(near) > 0 {
+		f.Message += " It has " + problem.All(near) + "."
+	}
+	return []Finding{f}
+}
+
+func unreadableKubeconfig(p *wiring.Provider) []Finding {
+	// A provider with a host of its own does without a default file that is not there.
+	if p.Spec.HasDefaultKubeconfig() && !kubeconfigChoosesCluster(p) {
+		return nil
+	}
+	return []Finding{{
+		Severity:  Warning,
+		at:        placeOf(p, wiring.KubeconfigPath),
+		Message:   fmt.Sprintf("%s reads %s, which cannot be read here, and which this root does not write.", p.Address, p.Kubeconfig.Unreadable),
+		Terraform: "Invalid attribute in provider configuration: 'config_path' refers to an invalid path",
+		Advice:    "Write the file with sync, or do without one.",
+		Fix:       withoutKubeconfig(p),
+	}}
+}
+
+// withoutKubeconfig returns the provider's block with the settings of the cluster that it is probably for.
+func withoutKubeconfig(p *wiring.Provider) string {
+	if len(p.Users) == 0 {
+		return rewire(p, wiring.Cluster{})
+	}
+	return rewire(p, likeliestCluster(p.Wiring, p.Users[0], p.Wiring.ClusterResources))
 }

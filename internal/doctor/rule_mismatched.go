@@ -2,47 +2,50 @@ package doctor
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
-func mismatchedCluster(w *wiring) []Finding {
-	if w.given(host).IsEmpty() {
+// These are what Terraform prints for the wrong CA, and for the wrong login.
+const (
+	unknownAuthority = "x509: certificate signed by unknown authority"
+	unauthorized     = "Unauthorized; the server has asked for the client to provide credentials"
+)
+
+func mismatchedCluster(p *wiring.Provider) []Finding {
+	if !hasHost(p) {
 		return nil
 	}
+	ofCA := p.CACluster()
+	ofLogin := p.LoginCluster()
 	f := Finding{Severity: Error, Advice: "Take all three from one cluster."}
-	switch authority, login := w.caRef(), w.loginRef(); {
-	case w.cluster.differs(authority):
-		f.at, f.Terraform = w.place(ca), "x509: certificate signed by unknown authority"
-		f.Message = fmt.Sprintf("The host of %s is that of %s, and its CA is that of %s.", w.Address, w.cluster, authority)
-	case w.isRefused(login):
-		f.Terraform = "Unauthorized; the server has asked for the client to provide credentials"
-		f.Message = fmt.Sprintf("The host of %s is that of %s, and its login is for %s.", w.Address, w.cluster, login)
+	switch {
+	case p.Cluster.Differs(ofCA):
+		f.at = placeOf(p, wiring.CA)
+		f.Message = fmt.Sprintf("The host of %s is that of %s, and its CA is that of %s.", p.Address, p.Cluster, ofCA)
+		f.Terraform = unknownAuthority
+	case refusesLogin(p.Cluster, ofLogin):
+		f.Message = fmt.Sprintf("The host of %s is that of %s, and its login is for %s.", p.Address, p.Cluster, ofLogin)
+		f.Terraform = unauthorized
 	default:
 		return nil
 	}
-	f.Fix = w.rewire(w.cluster)
+	f.Fix = rewire(p, p.Cluster)
 	return []Finding{f}
 }
 
-// caRef returns the cluster that the CA comes from or, for a literal, is that of.
-func (w *wiring) caRef() ref {
-	authority := []byte(w.given(ca).Text())
-	if c := w.root.refOf(w.given(ca)); c.resource != nil || sameCA(authority, w.cluster.ca) {
-		return c
+// refusesLogin reports whether a cluster is sure to refuse the login that is for another.
+func refusesLogin(c, ofLogin wiring.Cluster) bool {
+	areNamedEKS := c.Platform == cluster.EKS && ofLogin.Platform == cluster.EKS && c.Name != "" && ofLogin.Name != ""
+	if !areNamedEKS {
+		return c.Differs(ofLogin)
 	}
-	if i := slices.IndexFunc(w.root.known, func(k ref) bool { return sameCA(authority, k.ca) }); i >= 0 {
-		return w.root.known[i]
-	}
-	return ref{}
+	// An EKS token names its cluster and no more, so it serves for a namesake too.
+	return c.Name != ofLogin.Name && !isOutpostID(ofLogin.Name)
 }
 
-// isRefused knows that an EKS token names its cluster and no more, and so serves for a namesake.
-func (w *wiring) isRefused(login ref) bool {
-	if c := w.cluster; c.Platform == cluster.EKS && login.Platform == cluster.EKS && c.Name != "" && login.Name != "" {
-		isID := len(login.Name) == len("01234567-0123-0123-0123-0123456789ab") && login.Name[8] == '-' // on Outposts
-		return c.Name != login.Name && !isID
-	}
-	return w.cluster.differs(login)
+// isOutpostID reports whether a token's name is the UUID of a local cluster on Outposts.
+func isOutpostID(name string) bool {
+	return len(name) == len("01234567-0123-0123-0123-0123456789ab") && name[8] == '-'
 }

@@ -5,41 +5,88 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-func mixedConfig(w *wiring) []Finding {
-	kinds := w.credentials()
-	// AKS gives a certificate and a password for one user.
-	if !slices.Contains(kinds, exec) && w.root.refOf(w.given(certificate)).resource != nil {
-		kinds = slices.DeleteFunc(kinds, func(kind string) bool {
-			return kind != certificate && w.root.refOf(w.given(kind)).is(w.root.refOf(w.given(certificate)))
-		})
+const anotherUser = "Unauthorized; or no error, and the apply is made as another user"
+
+func mixedConfig(p *wiring.Provider) []Finding {
+	k := p.Kubeconfig
+	// A file that only a variable brings in is for environment-override to report.
+	readsFile := hasOwnKubeconfig(p) || k.IsRead() && p.Spec.HasDefaultKubeconfig()
+	if readsFile && !k.Gap.Optional && p.Given(wiring.Host).IsSet() {
+		return []Finding{hostAndKubeconfig(p)}
 	}
-	f := Finding{Severity: Warning, Terraform: "Unauthorized; or no error, and the apply is made as another user"}
-	switch inFile := w.file.isRead() && w.file.variable == "" || w.file.isRead() && w.loadsByDefault(); {
-	case inFile && w.given(host).IsSet() && !w.file.unknown.Gap.Optional:
-		f.Message = fmt.Sprintf("%s has a host of its own and also reads %s. The two are merged field by field, "+
-			"so the file's credentials can be sent to this host, and its token beats an exec.", w.Address, w.file.names[0])
-		f.Advice, f.Fix = "Use the one or the other.", w.edit(func(settings *code) bool {
-			if len(kinds) == 0 {
-				settings.remove(host, ca)
-				return w.file.isPinned || w.pin(settings, w.Target.Context)
-			}
-			if settings.remove(configPath, configPaths, configContext); w.loadsByDefault() {
-				settings.set(loadFile, "false")
-			}
-			return true
-		})
-	case len(kinds) > 1:
-		f.Message = fmt.Sprintf("%s has %s. Only one decides who it is, and a static one switches an exec off.", w.Address, problem.All(kinds))
-		f.Advice, f.Fix = "Keep one.", w.edit(func(settings *code) bool {
-			for _, kind := range kinds[1:] {
-				settings.remove(kind, map[string]string{certificate: "client_key", "password": "username"}[kind])
-			}
-			return true
-		})
-	default:
-		return nil
+	if credentials := distinctCredentials(p); len(credentials) > 1 {
+		return []Finding{severalCredentials(p, credentials)}
 	}
-	return []Finding{f}
+	return nil
+}
+
+// distinctCredentials returns the block's ways to log in. AKS gives a certificate
+// and a password for one user, so what comes with a cluster's certificate is left out.
+func distinctCredentials(p *wiring.Provider) []wiring.Setting {
+	credentials := p.Credentials()
+	ofCertificate := p.Wiring.ClusterBehind(p.Given(wiring.ClientCertificate))
+	if slices.Contains(credentials, wiring.Exec) || ofCertificate.Resource == nil {
+		return credentials
+	}
+	return slices.DeleteFunc(credentials, func(setting wiring.Setting) bool {
+		return setting != wiring.ClientCertificate && p.Wiring.ClusterBehind(p.Given(setting)).Is(ofCertificate)
+	})
+}
+
+func hostAndKubeconfig(p *wiring.Provider) Finding {
+	keepKubeconfig := func(code providerCode) bool {
+		code.remove(wiring.Host, wiring.CA)
+		if !p.Kubeconfig.IsPinned {
+			pinContext(p, code, p.Target.Context)
+		}
+		return true
+	}
+	keepHost := func(code providerCode) bool {
+		code.remove(wiring.KubeconfigPath, wiring.KubeconfigPaths, wiring.KubeconfigContext)
+		if p.Spec.HasDefaultKubeconfig() {
+			code.set(wiring.LoadKubeconfig, "false")
+		}
+		return true
+	}
+	// A host is of no use without a login of its own.
+	change := keepHost
+	if len(p.Credentials()) == 0 {
+		change = keepKubeconfig
+	}
+	return Finding{
+		Severity: Warning,
+		Message: fmt.Sprintf("%s has a host of its own and also reads %s. The two are merged field by field, "+
+			"so the file's credentials can be sent to this host, and its token beats an exec.", p.Address, p.Kubeconfig.Paths[0]),
+		Terraform: anotherUser,
+		Advice:    "Use the one or the other.",
+		Fix:       edit(p, change),
+	}
+}
+
+func severalCredentials(p *wiring.Provider, credentials []wiring.Setting) Finding {
+	var names []string
+	for _, setting := range credentials {
+		names = append(names, p.Spec.Name(setting))
+	}
+	keepFirst := func(code providerCode) bool {
+		surplus := credentials[1:]
+		code.remove(surplus...)
+		if slices.Contains(surplus, wiring.ClientCertificate) {
+			code.remove(wiring.ClientKey)
+		}
+		if slices.Contains(surplus, wiring.Password) {
+			code.remove(wiring.Username)
+		}
+		return true
+	}
+	return Finding{
+		Severity:  Warning,
+		Message:   fmt.Sprintf("%s has %s. Only one decides who it is, and a static one switches an exec off.", p.Address, problem.All(names)),
+		Terraform: anotherUser,
+		Advice:    "Keep one.",
+		Fix:       edit(p, keepFirst),
+	}
 }

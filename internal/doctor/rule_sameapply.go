@@ -5,61 +5,77 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-func sameApply(w *wiring) []Finding {
-	if !w.cluster.isMade() {
+func sameApply(p *wiring.Provider) []Finding {
+	if !p.Cluster.IsMade() {
 		return nil
 	}
+	// Without its resource, the cluster gets a block that reads variables.
+	fromOtherStack := wiring.Cluster{Facts: same.Facts{Identity: p.Cluster.Identity}, UsesEntra: p.Cluster.UsesEntra}
 	f := Finding{
-		Severity: Note, Terraform: w.symptom(),
-		Message: fmt.Sprintf("%s reaches %s, which this root makes. That works until a plan replaces the cluster.", w.Address, w.cluster),
-		Advice:  "Keep the cluster and its contents in two stacks. The second reads variables, as hcl --style variables prints.",
-		Fix:     w.rewire(ref{Identity: w.cluster.Identity, isEntra: w.cluster.isEntra}),
+		Severity:  Note,
+		Message:   fmt.Sprintf("%s reaches %s, which this root makes. That works until a plan replaces the cluster.", p.Address, p.Cluster),
+		Terraform: p.Spec.NoHostError,
+		Advice:    "Keep the cluster and its contents in two stacks. The second reads variables, as hcl --style variables prints.",
+		Fix:       rewire(p, fromOtherStack),
 	}
-	const needs = "%s needs the API while planning, and %s is made by this same root."
-	for _, user := range w.Users {
-		// An import is done with once it is applied, so it is sound if the cluster is there now.
-		if block := w.root.importOf(user); block != nil && user.Certain && w.Target.Kind == AfterApply {
-			f.Severity, f.at, f.Terraform = Error, block.At, "default cluster has no server defined"
-			f.Message = fmt.Sprintf(needs, "The import of "+user.Address, w.cluster)
-		} else if user.Type() == "kubernetes_manifest" && user.IsManaged() && user.Certain && f.Severity != Error {
-			f.Severity, f.at, f.Terraform = Error, place(user), "Failed to construct REST client: cannot create REST client: no client config"
-			f.Message = fmt.Sprintf(needs, user.Address, w.cluster)
+
+	const needsAPI = "%s needs the API while planning, and %s is made by this same root."
+	for _, user := range p.Users {
+		if !user.IsManaged() || !user.Certain {
+			continue
+		}
+		importBlock := importOf(p.Wiring, user)
+		switch {
+		case importBlock != nil && p.Target.Kind == wiring.AfterApply:
+			// An import is done with once it is applied, so it is sound if the cluster is there now.
+			f.Severity = Error
+			f.at = importBlock.At
+			f.Message = fmt.Sprintf(needsAPI, "The import of "+user.Address, p.Cluster)
+			f.Terraform = "default cluster has no server defined"
+		case user.Type() == "kubernetes_manifest" && f.Severity != Error:
+			f.Severity = Error
+			f.at = wiring.PlaceInRoot(user)
+			f.Message = fmt.Sprintf(needsAPI, user.Address, p.Cluster)
+			f.Terraform = "Failed to construct REST client: cannot create REST client: no client config"
 		}
 	}
 	return []Finding{f}
 }
 
-func (r *Root) importOf(resource *tfeval.Resource) *tfconfig.Block {
-	var words []string
-	for m := resource.Module; m.Parent != nil; m = m.Parent {
+// importOf returns the import block for any instance of a resource, or nil.
+func importOf(w *wiring.Wiring, resource *tfeval.Resource) *tfconfig.Block {
+	words := slices.Clone(resource.Block.Labels)
+	for m := resource.Module; !m.IsRoot(); m = m.Parent {
 		words = slices.Insert(words, 0, "module", m.Call.Labels[0])
 	}
-	want := strings.Join(append(words, resource.Block.Labels...), ".")
-	for _, block := range r.eval.Code.Imports {
-		if withoutIndexes(string(block.Arguments["to"].Source)) == want && resource.IsManaged() {
+	address := strings.Join(words, ".")
+	for _, block := range w.Root.Code.Imports {
+		if withoutIndexes(string(block.Arguments["to"].Source)) == address {
 			return block
 		}
 	}
 	return nil
 }
 
+// withoutIndexes drops an address's brackets with all that is in them, and the quotes that JSON puts around it.
 func withoutIndexes(address string) string {
+	var out strings.Builder
 	depth := 0
-	return strings.Map(func(c rune) rune {
-		if c == '[' {
+	for _, c := range address {
+		switch {
+		case c == '[':
 			depth++
-		}
-		keep := depth == 0 && c != '"'
-		if c == ']' {
+		case c == ']':
 			depth--
+		case depth == 0 && c != '"':
+			out.WriteRune(c)
 		}
-		if !keep {
-			return -1
-		}
-		return c
-	}, address)
+	}
+	return out.String()
 }

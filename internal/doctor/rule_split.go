@@ -2,36 +2,42 @@ package doctor
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-// splitProviders is asked of the provider that is inherited.
-func splitProviders(w *wiring) (all []Finding) {
-	otherType := map[string]string{kubernetes: helm, helm: kubernetes, kubectl: kubernetes}[w.Type]
-	for _, user := range w.Users {
-		for m := user.Module; m.Parent != nil && !m.IsPassed(w.Type) && user.Certain; m = m.Parent {
-			if !m.IsPassed(otherType) || m.Default(w.Type) != w.Provider.Provider || m.Contains(w.Module) {
-				continue
-			}
-			passed := w.root.wiringOf(m.Default(otherType))
-			if passed == nil || !passed.cluster.differs(w.cluster) {
+// splitProviders is asked of the provider that a module inherits, while it is passed the companion.
+func splitProviders(p *wiring.Provider) []Finding {
+	var all []Finding
+	for _, user := range p.Users {
+		if !user.Certain {
+			continue
+		}
+		for m := user.Module; !m.IsRoot() && !m.IsPassed(p.Type); m = m.Parent {
+			passed := passedCompanion(p, m)
+			if passed == nil || !passed.Cluster.Differs(p.Cluster) {
 				continue
 			}
 			all = append(all, Finding{
-				Severity: Error, at: m.Call.At, Terraform: "no error; the apply succeeds, partly into the wrong cluster",
-				Message: fmt.Sprintf("%s is passed %s, which reaches %s, and inherits %s, which reaches %s.", m.Address, passed.Address, passed.cluster, w.Address, w.cluster),
-				Advice:  "Pass it both.", Fix: w.root.supply(m, passed.cluster, w.Type),
+				Severity: Error,
+				at:       m.Call.At,
+				Message: fmt.Sprintf("%s is passed %s, which reaches %s, and inherits %s, which reaches %s.",
+					m.Address, passed.Address, passed.Cluster, p.Address, p.Cluster),
+				Terraform: "no error; the apply succeeds, partly into the wrong cluster",
+				Advice:    "Pass it both.",
+				Fix:       supplyProvider(p.Wiring, m, passed.Cluster, p.Type),
 			})
 		}
 	}
 	return all
 }
 
-func (r *Root) wiringOf(p *tfeval.Provider) *wiring {
-	if i := slices.IndexFunc(r.wirings, func(w *wiring) bool { return w.Provider.Provider == p }); i >= 0 {
-		return r.wirings[i]
+// passedCompanion returns the companion that a module is passed, if it inherits p. Otherwise it returns nil.
+func passedCompanion(p *wiring.Provider, m *tfeval.Module) *wiring.Provider {
+	inherits := m.Default(p.Type) == p.Provider && !m.Contains(p.Module)
+	if !inherits || !m.IsPassed(p.Spec.Companion) {
+		return nil
 	}
-	return nil
+	return p.Wiring.ProviderOf(m.Default(p.Spec.Companion))
 }

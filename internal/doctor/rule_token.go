@@ -6,56 +6,72 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
 )
 
-func expiringToken(w *wiring) []Finding {
-	for _, o := range w.given(token).Origins {
-		c, life := ref{Identity: cluster.Identity{Platform: cluster.GKE}}, "up to an hour"
-		switch o.Type() {
-		case eksToken:
-			c, life = w.root.refTo(o.Resource), "15 minutes"
+func expiringToken(p *wiring.Provider) []Finding {
+	for _, origin := range p.Given(wiring.Token).Origins {
+		var c wiring.Cluster
+		var lifetime string
+		switch origin.Type() {
+		case wiring.EKSTokenType:
+			c = p.Wiring.ClusterOf(origin.Resource)
+			lifetime = "15 minutes"
 		case "google_client_config":
+			c.Platform = cluster.GKE
+			lifetime = "up to an hour"
 		default:
 			continue
 		}
 		return []Finding{{
-			Severity: Warning, at: w.place(token), Terraform: "Unauthorized",
-			Message: fmt.Sprintf("The token of %s lasts %s, so a long apply or a saved plan fails half way.", o.Address, life),
-			Advice:  "Log in with a command, which renews it. The runner needs that program, or kubectl-tfctx for hcl --auth builtin.",
-			Fix:     w.edit(func(settings *code) bool { return w.replaceToken(settings, c, o.Resource) }),
+			Severity:  Warning,
+			at:        placeOf(p, wiring.Token),
+			Message:   fmt.Sprintf("The token of %s lasts %s, so a long apply or a saved plan fails half way.", origin.Address, lifetime),
+			Terraform: "Unauthorized",
+			Advice:    "Log in with a command, which renews it. The runner needs that program, or kubectl-tfctx for hcl --auth builtin.",
+			Fix:       replaceTokenByLogin(p, c, origin.Resource),
 		}}
 	}
 	return nil
 }
 
-func (w *wiring) replaceToken(settings *code, c ref, source *tfeval.Resource) bool {
-	login := w.execFor(c, source)
-	if login == nil {
-		return false
-	}
-	login.restyle(settings.isObject)
-	settings.remove(token, exec)
-	settings.body = append(settings.body, login)
-	return true
+// replaceTokenByLogin returns the provider's block with a login command in the place of a data source's token.
+func replaceTokenByLogin(p *wiring.Provider, c wiring.Cluster, tokenSource *tfeval.Resource) string {
+	return edit(p, func(code providerCode) bool {
+		login := loginBlock(p, c, tokenSource)
+		if login == nil {
+			return false
+		}
+		login.writeAsObject(code.settings.isObject)
+		code.remove(wiring.Token, wiring.Exec)
+		code.settings.children = append(code.settings.children, login)
+		return true
+	})
 }
 
-// execFor returns the exec block that takes the place of a token's data source.
-func (w *wiring) execFor(c ref, source *tfeval.Resource) *code {
-	t, sources := w.root.snippetTarget(c, w.Module)
+// loginBlock returns the exec block for a cluster, or nil if it cannot name that cluster.
+func loginBlock(p *wiring.Provider, c wiring.Cluster, tokenSource *tfeval.Resource) *node {
+	t := imagineContext(c, p.Module)
+	// Only the login is taken from the block, but it is not written without a host.
 	t.References.Host = `""`
-	name := source.Block.Arguments["name"]
-	repeats := source.Block.Has("for_each") && !w.Block.Has("for_each") || strings.Contains(string(name.Source), "count.index")
-	if source.Module == w.Module && !repeats {
-		t.References.Name = string(name.Source)
-	} else if c.Platform == cluster.EKS && (c.Name == "" || w.Block.Has("for_each")) {
+
+	// The data source's own expression for the name serves, unless it needs each or count.
+	name := string(tokenSource.Block.Arguments["name"].Source)
+	needsEach := tokenSource.Block.Has("for_each") && !p.Block.Has("for_each")
+	needsCount := strings.Contains(name, "count.index")
+	if tokenSource.Module == p.Module && !needsEach && !needsCount {
+		t.References.Name = name
+	} else if c.Platform == cluster.EKS && (c.Name == "" || p.Block.Has("for_each")) {
 		return nil
 	}
-	text, _ := snippet.Blocks([]snippet.Target{t}, snippet.Options{Style: snippet.Resource}) // without it there is no block below
-	m, _ := tfconfig.FromText([]byte(sources.Replace(string(text))), "")
-	for _, block := range m.Providers {
-		return copyBlock(block).find(exec)
+
+	// If either step fails, there is no provider block.
+	code, _ := t.blocks(snippet.Options{Style: snippet.Resource})
+	module, _ := tfconfig.FromText([]byte(code), "")
+	if len(module.Providers) == 0 {
+		return nil
 	}
-	return nil
+	return copyBlock(module.Providers[0]).find("exec")
 }

@@ -4,72 +4,86 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-func execAPIVersion(w *wiring) []Finding {
-	version := w.given(exec).Get("api_version").Text()
-	if !strings.HasSuffix(version, "/v1alpha1") || w.root.versions.Below(w.Type, 2) && w.Type != kubectl {
+func execAPIVersion(p *wiring.Provider) []Finding {
+	version := p.Given(wiring.Exec).Get("api_version").Text()
+	if !strings.HasSuffix(version, "/v1alpha1") || p.Spec.AcceptsV1alpha1 {
 		return nil
 	}
 	return []Finding{{
-		Severity: Error, at: w.place(exec, "api_version"), Terraform: `exec plugin: invalid apiVersion "client.authentication.k8s.io/v1alpha1"`,
-		Message: fmt.Sprintf("The login of %s speaks v1alpha1, which no provider or login program does any more.", w.Address),
-		Advice:  "Use v1beta1.",
-		Fix: w.edit(func(settings *code) bool {
-			block := settings.find(exec)
-			if block.isPlain() {
-				block.set("api_version", quote("client.authentication.k8s.io/v1beta1"))
+		Severity:  Error,
+		at:        codeOf(p).find(wiring.Exec).find("api_version").place(),
+		Message:   fmt.Sprintf("The login of %s speaks v1alpha1, which no provider or login program does any more.", p.Address),
+		Terraform: `exec plugin: invalid apiVersion "client.authentication.k8s.io/v1alpha1"`,
+		Advice:    "Use v1beta1.",
+		Fix: edit(p, func(code providerCode) bool {
+			login := code.find(wiring.Exec)
+			if !login.isEditable() {
+				return false
 			}
-			return block.isPlain()
+			login.set("api_version", quote("client.authentication.k8s.io/v1beta1"))
+			return true
 		}),
 	}}
 }
 
-func helmSyntax(w *wiring) []Finding {
-	if w.Type != helm || !w.Block.Has(kubernetes) || filepath.Ext(w.At.Filename) == ".json" {
+func helmSyntax(p *wiring.Provider) []Finding {
+	// JSON writes a block and an object alike.
+	if p.Type != "helm" || !p.Block.Has(p.Spec.Nested) || filepath.Ext(p.At.Filename) == ".json" {
 		return nil
 	}
-	whole, settings := w.code()
-	isObject, isOld := len(w.Block.Nested(kubernetes)) == 0, w.root.versions.Below(helm, 3)
-	if isObject != isOld {
+	isObject := len(p.Block.Nested(p.Spec.Nested)) == 0
+	if isObject == p.Spec.NestedIsObject {
 		return nil
 	}
-	f := Finding{
-		Severity: Error, at: settings.at, Terraform: `Blocks of type "kubernetes" are not expected here`, Advice: "Write it as an object.",
-		Message: fmt.Sprintf("%s has a kubernetes block, as helm 2 did, and this root gets helm 3.", w.Address),
+	f := Finding{Severity: Error, at: codeOf(p).settings.at, Fix: inOwnHelmSyntax(p)}
+	if isObject {
+		f.Message = fmt.Sprintf("%s has a kubernetes object, as helm 3 does, and this root gets helm 2.", p.Address)
+		f.Terraform = `An argument named "kubernetes" is not expected here`
+		f.Advice = "Write it as a block."
+		return []Finding{f}
 	}
-	if isOld {
-		f.Terraform, f.Advice = `An argument named "kubernetes" is not expected here`, "Write it as a block."
-		f.Message = fmt.Sprintf("%s has a kubernetes object, as helm 3 does, and this root gets helm 2.", w.Address)
-	} else if !w.root.versions.IsLocked(helm) && w.root.hasUnreadModule() {
-		f.Severity, f.Message = Note, f.Message+" A module that is not installed may hold it back."
-	}
-	if f.Fix = w.rewire(w.cluster); settings.isPlain() && settings.name == kubernetes {
-		for _, part := range whole.body {
-			part.restyle(!isOld)
-		}
-		listRegistries(whole)
-		f.Fix = whole.String()
+	f.Message = fmt.Sprintf("%s has a kubernetes block, as helm 2 did, and this root gets helm 3.", p.Address)
+	f.Terraform = `Blocks of type "kubernetes" are not expected here`
+	f.Advice = "Write it as an object."
+	if mayBeHeldBack(p) {
+		f.Severity = Note
+		f.Message += " A module that is not installed may hold it back."
 	}
 	return []Finding{f}
 }
 
-// listRegistries gathers helm 2's registry blocks, once they are objects, into helm 3's one list.
-func listRegistries(whole *code) {
-	var objects []string
-	for _, part := range whole.body {
-		if part.name == "registry" && part.isObject {
-			objects = append(objects, strings.TrimSpace(strings.TrimPrefix(part.String(), "registry = ")))
+// inOwnHelmSyntax returns a helm block as the root's version of the provider takes it.
+func inOwnHelmSyntax(p *wiring.Provider) string {
+	code := codeOf(p)
+	isContentOfDynamicBlock := code.settings.name != p.Spec.Nested
+	if !code.settings.isEditable() || isContentOfDynamicBlock {
+		return rewire(p, p.Cluster)
+	}
+	// Helm 3 has one list of objects where helm 2 has a registry block for each.
+	var registries []string
+	for _, child := range code.block.children {
+		child.writeAsObject(p.Spec.NestedIsObject)
+		if child.name == "registry" && child.isObject {
+			registries = append(registries, strings.TrimSpace(strings.TrimPrefix(child.String(), "registry = ")))
 		}
 	}
-	if len(objects) > 0 {
-		whole.remove("registry")
-		whole.set("registries", "["+strings.Join(objects, ", ")+"]")
+	if len(registries) > 0 {
+		code.block.remove("registry")
+		code.block.set("registries", "["+strings.Join(registries, ", ")+"]")
 	}
+	return code.block.String()
 }
 
-func (r *Root) hasUnreadModule() bool {
-	for m := range r.eval.Modules() {
+// mayBeHeldBack reports whether a module that has not been read may pin an older version of the provider.
+func mayBeHeldBack(p *wiring.Provider) bool {
+	if p.Wiring.Versions.IsLocked(p.Type) {
+		return false
+	}
+	for m := range p.Wiring.Root.Modules() {
 		if m.Code == nil || m.IsOutline {
 			return true
 		}
@@ -77,20 +91,22 @@ func (r *Root) hasUnreadModule() bool {
 	return false
 }
 
-func removedArgument(w *wiring) []Finding {
-	if _, settings := w.code(); settings.find(loadFile) == nil || w.loadsByDefault() {
+func removedArgument(p *wiring.Provider) []Finding {
+	if p.Spec.HasDefaultKubeconfig() || !codeOf(p).has(wiring.LoadKubeconfig) {
 		return nil
 	}
 	f := Finding{
-		Severity: Error, at: w.place(loadFile), Terraform: `An argument named "load_config_file" is not expected here`,
-		Message: fmt.Sprintf("%s has load_config_file, which went in version 2. No file is read unless config_path names it.", w.Address),
-		Advice:  "Remove it.",
-		Fix: w.edit(func(settings *code) bool {
-			settings.remove(loadFile)
+		Severity:  Error,
+		at:        placeOf(p, wiring.LoadKubeconfig),
+		Message:   fmt.Sprintf("%s has load_config_file, which went in version 2. No file is read unless config_path names it.", p.Address),
+		Terraform: `An argument named "load_config_file" is not expected here`,
+		Advice:    "Remove it.",
+		Fix: edit(p, func(code providerCode) bool {
+			code.remove(wiring.LoadKubeconfig)
 			return true
 		}),
 	}
-	if !w.root.versions.IsLocked(w.Type) && w.root.hasUnreadModule() {
+	if mayBeHeldBack(p) {
 		f.Severity = Note
 	}
 	return []Finding{f}

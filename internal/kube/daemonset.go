@@ -69,18 +69,18 @@ func (d daemonSet) alternatives() (all [][]requirement) {
 	return all
 }
 
-// Homeless returns, for each DaemonSet that no node's labels fit, what it asks
+// UnmatchedSelectors returns, for each DaemonSet that no node's labels fit, what it asks
 // for. That takes its spec; of the nodes, it takes only metadata.
-func (c *Client) Homeless(ctx context.Context, refs []Ref) (map[Ref]string, error) {
+func (c *Client) UnmatchedSelectors(ctx context.Context, refs []Ref) (map[Ref]string, error) {
 	nodes, err := c.list(ctx, "/api/v1/nodes", url.Values{})
 	if err != nil {
 		return nil, err
 	}
-	homeless := map[Ref]string{}
+	unmatched := map[Ref]string{}
 	for _, ref := range refs {
 		d, err := ask[daemonSet](ctx, c, "/apis/apps/v1/namespaces/"+url.PathEscape(cmp.Or(ref.Namespace, "default"))+"/daemonsets/"+url.PathEscape(ref.Name), asJSON, "")
 		if err != nil {
-			return homeless, err
+			return unmatched, err
 		}
 		var wishes []string
 		fits := false
@@ -95,8 +95,8 @@ func (c *Client) Homeless(ctx context.Context, refs []Ref) (map[Ref]string, erro
 			wishes = append(wishes, cmp.Or(strings.Join(words, ", "), "any node"))
 		}
 		if !fits {
-			homeless[ref] = strings.Join(wishes, "; or ")
+			unmatched[ref] = strings.Join(wishes, "; or ")
 		}
 	}
-	return homeless, nil
+	return unmatched, nil
 }

@@ -59,13 +59,18 @@ func FactsOf(s cluster.Sighting) Facts {
 	return Facts{Identity: s.Identity, Servers: s.Servers(), CA: s.CA}
 }
 
+// InCloud reports whether the cluster is on a platform whose clusters have cloud addresses.
+func (f Facts) InCloud() bool {
+	return f.Platform == cluster.EKS || f.Platform == cluster.AKS || f.Platform == cluster.GKE
+}
+
 // Cluster says whether a and b are one cluster. It weighs the strongest
 // evidence first. A name or a CA alone never makes the answer yes.
 func Cluster(a, b Facts) Answer {
 	if answer := ID(a.ID(), b.ID()); answer != CannotTell {
 		return answer
 	}
-	bothInClouds := isCloud(a.Platform) && isCloud(b.Platform)
+	bothInClouds := a.InCloud() && b.InCloud()
 	if bothInClouds && a.Platform != b.Platform {
 		return No
 	}
@@ -129,11 +134,6 @@ func word(a, b string) Answer {
 		return CannotTell
 	}
 	return yesIf(strings.EqualFold(a, b))
-}
-
-// isCloud reports whether the clusters of a platform have cloud addresses.
-func isCloud(p cluster.Platform) bool {
-	return p == cluster.EKS || p == cluster.AKS || p == cluster.GKE
 }
 
 func sharePublicServer(a, b Facts) bool {

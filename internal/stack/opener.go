@@ -57,9 +57,9 @@ func (o *Opener) Open(location string, r Request) *Stack {
 	switch {
 	case s.Kind == Directory:
 		s.Dir = files.RealPath(location)
-	case s.Kind == File:
+	case s.Kind == File && files.Exists(location):
 		codeDir = filepath.Dir(files.RealPath(location))
-		if files.Exists(location) && tfconfig.IsModule(s.codeFiles, codeDir) {
+		if tfconfig.IsModule(s.codeFiles, codeDir) {
 			s.Dir = codeDir
 		}
 	case s.Kind == URL:

@@ -94,7 +94,7 @@ type Stack struct {
 func (s *Stack) Environment() Environment { return s.opener.Environment }
 
 // Workspace returns the one that was asked for, or else the one that is selected.
-// A stack without code has none.
+// A URL and a pipe have none.
 func (s *Stack) Workspace() string {
 	if s.Kind == Memory {
 		return cmp.Or(s.request.Workspace, tfconfig.DefaultWorkspace)
@@ -107,7 +107,7 @@ func (s *Stack) Workspace() string {
 
 // SelectedWorkspace returns the one that Terraform would use in the stack's directory, or "".
 func (s *Stack) SelectedWorkspace() string {
-	if s.Dir == "" || s.Kind == Memory {
+	if s.Kind != Directory && s.Kind != File {
 		return ""
 	}
 	// A unit that has not been initialised has selected none.

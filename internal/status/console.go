@@ -17,7 +17,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
-	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 // ConsoleAccess says whether the EKS console can show a principal what is in a cluster.
@@ -29,10 +28,10 @@ type ConsoleAccess struct {
 	Fix     string `json:"fix,omitempty"`
 }
 
-func (c *Checker) checkConsole(ctx context.Context, r *Report, p *Probe) {
+func (c *checker) checkConsole(ctx context.Context, p *Probe) {
 	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
-	a, err := c.eks.Access(ctx, p.identity, c.Principal)
+	a, err := c.eks.Access(ctx, p.of.Identity, c.Principal)
 	result := &ConsoleAccess{Principal: a.Principal, Mode: a.Mode}
 	switch {
 	case err != nil:
@@ -42,23 +41,34 @@ func (c *Checker) checkConsole(ctx context.Context, r *Report, p *Probe) {
 		result.Through, err = c.inConfigMap(ctx, p, a)
 	}
 	if err != nil {
-		r.skip(fmt.Errorf("the console's access to %s: %w", p.Context, err))
+		c.report.addUnchecked(fmt.Errorf("the console's access to %s: %w", p.Context, err))
 		return
 	}
-	if p.ConsoleAccess = result; result.Through != "" {
+	p.ConsoleAccess = result
+	if result.Through != "" {
 		return
 	}
-	lack := map[[2]bool]string{{true, false}: "no access entry", {true, true}: "no access entry and no row in aws-auth", {false, true}: "no row in aws-auth"}[[2]bool{a.UsesEntries, a.UsesConfigMap}]
-	if a.HasEntry {
-		lack = "an access entry with no policy and no group"
-	}
-	result.Fix = grant(p.identity, a)
-	r.add(ConsoleBlind, problem.New("the EKS console shows %s nothing in %s: it has %s", a.Principal, p.Context, lack).
+	result.Fix = grant(p.of.Identity, a)
+	c.report.addProblem(ConsoleBlind, problem.New("the EKS console shows %s nothing in %s: it has %s", a.Principal, p.Context, missingAccess(a)).
 		Try("if the browser is signed in as another, pass --console-principal ARN; else grant it viewing:").
 		Try(strings.Split("  "+strings.ReplaceAll(strings.TrimSpace(result.Fix), "\n", "\n  "), "\n")...))
 }
 
-func (c *Checker) inConfigMap(ctx context.Context, p *Probe, a aws.Access) (through string, err error) {
+// missingAccess says what a principal without access has, given how the cluster admits people.
+func missingAccess(a aws.Access) string {
+	switch {
+	case a.HasEntry:
+		return "an access entry with no policy and no group"
+	case a.UsesEntries && a.UsesConfigMap:
+		return "no access entry and no row in aws-auth"
+	case a.UsesEntries:
+		return "no access entry"
+	default:
+		return "no row in aws-auth"
+	}
+}
+
+func (c *checker) inConfigMap(ctx context.Context, p *Probe, a aws.Access) (through string, err error) {
 	if !p.Reachable {
 		return "", errors.New("aws-auth can be read only in the cluster")
 	}
@@ -86,7 +96,9 @@ func (c *Checker) inConfigMap(ctx context.Context, p *Probe, a aws.Access) (thro
 		}
 	}
 	// Whoever made the cluster is in neither place, and is known only by getting in.
-	if login := platform.Identify(c.Config, p.Context); a.IsCaller && !a.UsesEntries && login.Name != "" && login.Options.AWSRoleARN == "" && p.User == "kubernetes-admin" {
+	login := p.of.Login()
+	logsInAsPrincipal := a.IsCaller && login.Name != "" && login.Options.AWSRoleARN == ""
+	if logsInAsPrincipal && !a.UsesEntries && p.User == "kubernetes-admin" {
 		return "having made the cluster", nil
 	}
 	return "", nil

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
@@ -44,30 +44,46 @@ const (
 	Unchecked ObjectState = "not-checked"
 )
 
-func (r *Report) count(is func(*Object) bool) int { return len(r.objects(is)) }
+func (o *Object) hasUID() bool { return o.uid != "" }
 
-func (r *Report) objects(is func(*Object) bool) []*Object {
-	return slices.DeleteFunc(slices.Clone(r.Objects), func(o *Object) bool { return !is(o) })
+func (r *Report) objectsWhere(keep func(*Object) bool) []*Object {
+	return slices.DeleteFunc(slices.Clone(r.Objects), func(o *Object) bool { return !keep(o) })
 }
 
-// objectsOf gives each object the provider that the code binds it to or, if the code cannot tell, the one that made it.
-func objectsOf(root *doctor.Root, r *Report) []*Object {
-	contexts, bound := map[string]string{}, map[string]string{}
-	for _, party := range r.Providers {
-		contexts[party.Address] = party.Context
+func resourcesInState(w *wiring.Wiring) []tfstate.Resource {
+	if w.State == nil {
+		return nil
 	}
-	for _, p := range root.Providers {
+	return w.State.Resources
+}
+
+// objectsOf returns the objects in a stack's state. Each gets the context of the
+// provider that the code binds it to or, if the code cannot tell, of the one that made it.
+func objectsOf(w *wiring.Wiring, parties []Party) []*Object {
+	contextOfProvider := map[string]string{}
+	for _, party := range parties {
+		contextOfProvider[party.Address] = party.Context
+	}
+	providerInCode := map[string]string{}
+	for _, p := range w.Providers {
 		for _, user := range p.Users {
-			bound[user.Address] = p.Address
+			providerInCode[user.Address] = p.Address
 		}
 	}
 	objects := []*Object{}
-	for _, resource := range cmp.Or(root.State, &tfstate.State{}).Resources {
-		if o := readObject(resource); o != nil && !resource.Data && o.Name != "" {
-			o.Address, o.Context, o.State = resource.Address, contexts[cmp.Or(bound[resource.Address], providerAddress(resource.Provider))], Unchecked
-			o.ref.Namespace, o.ref.Name, o.Kind = o.Namespace, o.Name, strings.ToLower(o.ref.Kind.Name)
-			objects = append(objects, o)
+	for _, resource := range resourcesInState(w) {
+		o := readObject(resource)
+		if o == nil || resource.Data || o.Name == "" {
+			continue
 		}
+		provider := cmp.Or(providerInCode[resource.Address], providerAddress(resource.Provider))
+		o.Address = resource.Address
+		o.Kind = strings.ToLower(o.ref.Kind.Name)
+		o.Context = contextOfProvider[provider]
+		o.State = Unchecked
+		o.ref.Namespace = o.Namespace
+		o.ref.Name = o.Name
+		objects = append(objects, o)
 	}
 	return objects
 }

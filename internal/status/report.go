@@ -1,12 +1,10 @@
-// Package status asks the live systems, read-only, whether Terraform, kubectl
-// and the cloud mean the same cluster. It logs in only through the user's
-// contexts. What it could not check is said so, and never counts as agreement.
 package status
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -69,30 +67,36 @@ type Problem struct {
 	Remedy  []string `json:"remedy,omitempty"`
 }
 
-func (r *Report) add(cause Cause, err error) {
-	r.Problems = append(r.Problems, Problem{cause, err.Error(), problem.Remedy(err)})
+func (r *Report) addProblem(cause Cause, err error) {
+	r.Problems = append(r.Problems, Problem{Cause: cause, Message: err.Error(), Remedy: problem.Remedy(err)})
 }
 
-func (r *Report) skip(err error) {
-	if p := (Problem{Message: err.Error(), Remedy: problem.Remedy(err)}); !slices.ContainsFunc(r.Unchecked, func(q Problem) bool { return q.Message == p.Message }) {
-		r.Unchecked = append(r.Unchecked, p)
+// addUnchecked notes something that could not be checked, unless that has been noted.
+func (r *Report) addUnchecked(err error) {
+	isRepeat := slices.ContainsFunc(r.Unchecked, func(p Problem) bool { return p.Message == err.Error() })
+	if !isRepeat {
+		r.Unchecked = append(r.Unchecked, Problem{Message: err.Error(), Remedy: problem.Remedy(err)})
 	}
 }
 
-// conclude takes what is known to agree, or "".
+// conclude sets the verdict. It takes a sentence that says who is known to agree, or "".
 func (r *Report) conclude(agreement string) {
 	slices.SortStableFunc(r.Problems, func(a, b Problem) int {
 		return cmp.Compare(slices.Index(causes(), a.Cause), slices.Index(causes(), b.Cause))
 	})
 	switch {
 	case len(r.Problems) > 0:
-		r.Verdict, r.Summary = Disagree, r.Problems[0].Message
+		r.Verdict = Disagree
+		r.Summary = r.Problems[0].Message
 	case agreement == "":
-		r.Verdict, r.Summary = Unknown, "too little could be checked to say"
+		r.Verdict = Unknown
+		r.Summary = "too little could be checked to say"
 	case len(r.Unchecked) > 0:
-		r.Verdict, r.Summary = Agree, agreement+", as far as could be checked"
+		r.Verdict = Agree
+		r.Summary = agreement + ", as far as could be checked"
 	default:
-		r.Verdict, r.Summary = Agree, agreement
+		r.Verdict = Agree
+		r.Summary = agreement
 	}
 }
 
@@ -131,10 +135,9 @@ type Probe struct {
 	Cloud         Cloud          `json:"cloud"`
 	ConsoleAccess *ConsoleAccess `json:"consoleAccess,omitempty"`
 
-	identity cluster.Identity
+	of *contexts.Context
 	// uid is the cluster's own, if it could be read.
 	uid    string
-	isOurs bool
 	client *kube.Client
 	// err is the failed step's, and cloudErr says why the cloud's state is not "matches".
 	err, cloudErr error

@@ -2,15 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"context"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 )
@@ -65,31 +61,4 @@ func (f *stackFlags) stackRequest(dirs []string, remote bool) (stack.Request, er
 	}
 	request.TrustedHosts = append(request.TrustedHosts, user.TrustServers...)
 	return request, nil
-}
-
-// diagnoseStack returns no root if its code is not there. With an error about its state, it returns the root without.
-func diagnoseStack(ctx context.Context, s *stack.Stack, known doctor.Contexts) (*doctor.Root, error) {
-	code, err := s.Code()
-	if err != nil {
-		return nil, err
-	}
-	state, err := s.State(ctx)
-	root, _ := s.Evaluate(state)
-	return doctor.Open(code, root, state, known), err
-}
-
-// consumed returns the contexts of the clusters that a directory's providers are sure to reach.
-func consumed(config *api.Config, dir string) (names []string) {
-	s := stack.OpenOffline(dir)
-	if s.Kind != stack.Directory {
-		return nil
-	}
-	root, _ := diagnoseStack(context.Background(), s, doctor.NewContexts(config))
-	for _, p := range cmp.Or(root, &doctor.Root{}).Providers {
-		if t := p.Target; t.Kind == doctor.Cluster && t.Context != "" && !slices.Contains(names, t.Context) {
-			names = append(names, t.Context)
-		}
-	}
-	slices.Sort(names)
-	return names
 }

@@ -1,0 +1,45 @@
+package doctor
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Severity is how sure a finding is to do harm.
+type Severity string
+
+// The severities.
+const (
+	Note    Severity = "note"
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// Severities lists them, the least first.
+func Severities() []Severity { return []Severity{Note, Warning, Error} }
+
+// AtLeast compares severities.
+func (s Severity) AtLeast(other Severity) bool { return s.level() >= other.level() }
+
+func (s Severity) level() int { return slices.Index(Severities(), s) }
+
+// Finding is one fault. Its JSON is read by scripts, so keys are only ever added.
+type Finding struct {
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	File     string   `json:"file"`
+	Line     int      `json:"line"`
+	// Message says what is wrong, and Terraform says how that shows there.
+	Message   string `json:"message"`
+	Terraform string `json:"terraform,omitempty"`
+	// Advice says what to do, and Fix is the HCL for it. The fix has its secrets
+	// taken out, so it is for display, and must never be written to a file.
+	Advice string `json:"advice"`
+	Fix    string `json:"fix"`
+
+	// at is the place that a provider's rule points at, if that is not the provider's block.
+	at hcl.Range
+	// providerIndex keeps the findings of one line in the order of their providers.
+	providerIndex int
+}

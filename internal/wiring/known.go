@@ -1,0 +1,122 @@
+package wiring
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/same"
+)
+
+// This file searches the clusters that are on record: in the stack's state, and
+// in the user's contexts. The state comes first.
+
+// clustersOf describes the clusters of some contexts. A context that lacks its
+// cluster entry reaches none, and is left out.
+func clustersOf(found []*contexts.Context) []Cluster {
+	var clusters []Cluster
+	for _, c := range found {
+		if c.Cluster == nil {
+			continue
+		}
+		login := c.Login()
+		clusters = append(clusters, Cluster{Facts: c.Facts(), Context: c, UsesEntra: login.Access.Entra, awsProfile: login.Options.AWSProfile})
+	}
+	return clusters
+}
+
+func isKeptCurrent(c *contexts.Context) bool { return c.IsPrimary() && !c.IsStale() }
+
+func only(clusters []Cluster, keep func(Cluster) bool) []Cluster {
+	return slices.DeleteFunc(slices.Clone(clusters), func(c Cluster) bool { return !keep(c) })
+}
+
+// preferCA returns the first of some clusters that has a CA, or else the first of all.
+func preferCA(clusters []Cluster, ca []byte) Cluster {
+	for _, c := range clusters {
+		if same.CA(c.CA, ca) == same.Yes {
+			return c
+		}
+	}
+	return clusters[0]
+}
+
+// clusterAt describes the cluster at a server. The CA, if it is known, chooses
+// among the clusters that have had that address.
+func (w *Wiring) clusterAt(server string, ca []byte) Cluster {
+	candidates := only(w.inState, func(c Cluster) bool { return c.HasServer(server) })
+	candidates = append(candidates, clustersOf(w.contexts.AtServer(server))...)
+	found := Cluster{Facts: same.Facts{Servers: []string{server}}}
+	if len(candidates) > 0 {
+		found = preferCA(candidates, ca)
+	}
+	if len(found.CA) == 0 {
+		found.CA = ca
+	}
+	return found
+}
+
+// clusterWithCA returns the first cluster that has a CA, or an empty one.
+func (w *Wiring) clusterWithCA(ca []byte) Cluster {
+	for _, c := range slices.Concat(w.inState, clustersOf(w.contexts.WithCA(ca))) {
+		if same.CA(c.CA, ca) == same.Yes {
+			return c
+		}
+	}
+	return Cluster{}
+}
+
+// CurrentClustersLike returns the clusters that are kept up to date, and that have
+// a cluster's name or a CA.
+func (w *Wiring) CurrentClustersLike(named Cluster, ca []byte) []Cluster {
+	near := slices.Concat(w.contexts.WithClusterName(named.Name), w.contexts.WithCA(ca))
+	slices.SortFunc(near, func(a, b *contexts.Context) int { return strings.Compare(a.Name, b.Name) })
+	return only(slices.Concat(w.inState, clustersOf(slices.Compact(near))), func(c Cluster) bool {
+		return c.IsKeptCurrent() && (named.IsNamesakeOf(c) || same.CA(c.CA, ca) == same.Yes)
+	})
+}
+
+// contextOf returns the user's context for a cluster, or nil. Among several it
+// takes the preferred one, and else one that has the cluster's CA.
+func (w *Wiring) contextOf(c Cluster, preferred string) *contexts.Context {
+	near := clustersOf(w.contexts.Near(c.Facts))
+	matches := only(near, c.Is)
+	if len(matches) == 0 {
+		matches = only(near, func(other Cluster) bool { return same.LooksRebuilt(c.Facts, other.Facts) })
+	}
+	if len(matches) == 0 {
+		return w.onlyNamesake(c)
+	}
+	for _, match := range matches {
+		if match.Context.Name == preferred {
+			return match.Context
+		}
+	}
+	return preferCA(matches, c.CA).Context
+}
+
+// onlyNamesake returns the context for a cluster that the code reads by its name
+// alone. It returns nil unless all the namesakes may be one cluster.
+func (w *Wiring) onlyNamesake(c Cluster) *contexts.Context {
+	// A cluster that this stack has yet to make is not the namesake that exists.
+	if len(c.Servers) > 0 || c.IsMade() || c.hasUnknownPlace {
+		return nil
+	}
+	namesakes := only(clustersOf(w.contexts.WithClusterName(c.Name)), c.IsNamesakeOf)
+	if len(namesakes) == 0 || slices.ContainsFunc(namesakes, namesakes[0].Differs) {
+		return nil
+	}
+	return namesakes[0].Context
+}
+
+// disagreesWithState reports whether a context has another endpoint than the state gives its cluster.
+func disagreesWithState(match *contexts.Context, c Cluster) bool {
+	if c.StateAddress == "" {
+		return false
+	}
+	if isKeptCurrent(match) {
+		return same.Endpoint(match.Facts(), c.Facts) == same.No
+	}
+	// Any other context may go through a tunnel, so only its CA counts.
+	return same.CA(match.CA(), c.CA) == same.No
+}

@@ -1,0 +1,173 @@
+package wiring
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+)
+
+// Kubeconfig is what a provider finds in the kubeconfig that it reads.
+type Kubeconfig struct {
+	// Paths are the files as the code or the environment writes them, fit to be printed.
+	Paths []string
+	// Variable is the one that named the files, if one did.
+	Variable string
+	// Gap says why a path, or the choice of a context, is not known.
+	Gap tfeval.Gap
+	// Writer is the resource of this stack that writes one of the files.
+	Writer *tfeval.Resource
+	// Unreadable is the first path that cannot be read.
+	Unreadable string
+
+	// Config is the files merged.
+	Config *api.Config
+	// Context is the name of the one in effect.
+	Context string
+	// IsPinned is set if the provider's block chooses the context or the cluster.
+	IsPinned bool
+	// Cluster and User are the entries in effect. Either may be nil.
+	Cluster *api.Cluster
+	User    *api.AuthInfo
+}
+
+// IsRead reports whether the provider reads a kubeconfig at all.
+func (k Kubeconfig) IsRead() bool { return len(k.Paths) > 0 }
+
+// IsKnown reports whether the files and the context are known.
+func (k Kubeconfig) IsKnown() bool { return k.Gap == tfeval.Gap{} }
+
+func (p *Provider) readKubeconfig() Kubeconfig {
+	w := p.Wiring
+	paths, variable := p.kubeconfigPaths()
+	k := Kubeconfig{Variable: variable, Config: api.NewConfig()}
+	var loaded []*api.Config
+	for _, path := range paths {
+		k.Paths = append(k.Paths, Printable(path))
+		k.Writer = cmp.Or(k.Writer, w.writerOf(path))
+		if !path.IsKnown() {
+			k.Gap = cmp.Or(k.Gap, path.Gap)
+			continue
+		}
+		config, err := w.loadKubeconfig(path.Text())
+		if err != nil {
+			k.Unreadable = cmp.Or(k.Unreadable, Printable(path))
+			continue
+		}
+		loaded = append(loaded, config)
+	}
+	// As for kubectl, the first file to define a name wins.
+	for _, config := range slices.Backward(loaded) {
+		maps.Copy(k.Config.Clusters, config.Clusters)
+		maps.Copy(k.Config.AuthInfos, config.AuthInfos)
+		maps.Copy(k.Config.Contexts, config.Contexts)
+		k.Config.CurrentContext = cmp.Or(config.CurrentContext, k.Config.CurrentContext)
+	}
+
+	contextName := p.Effective(KubeconfigContext)
+	clusterName := p.Effective(KubeconfigCluster)
+	k.Gap = cmp.Or(k.Gap, contextName.Gap, clusterName.Gap)
+	if k.IsRead() {
+		k.Writer = cmp.Or(w.writerOfContext(contextName.Text()), k.Writer)
+	}
+	k.IsPinned = !p.Given(KubeconfigContext).IsEmpty() || !p.Given(KubeconfigCluster).IsEmpty()
+	k.Context = cmp.Or(contextName.Text(), k.Config.CurrentContext)
+	entry := cmp.Or(k.Config.Contexts[k.Context], &api.Context{})
+	k.Cluster = k.Config.Clusters[cmp.Or(clusterName.Text(), entry.Cluster)]
+	k.User = k.Config.AuthInfos[cmp.Or(p.Effective(KubeconfigUser).Text(), entry.AuthInfo)]
+	return k
+}
+
+// kubeconfigPaths returns the files that the provider reads, and the variable if they come from one.
+func (p *Provider) kubeconfigPaths() (paths []tfeval.Value, variable string) {
+	if p.Spec.HasDefaultKubeconfig() {
+		load := p.Effective(LoadKubeconfig)
+		if !load.IsKnown() {
+			return []tfeval.Value{load}, ""
+		}
+		if load.Text() == "false" {
+			return nil, ""
+		}
+	}
+
+	if path := p.Given(KubeconfigPath); !path.IsEmpty() {
+		return []tfeval.Value{path}, ""
+	}
+	list := p.Given(KubeconfigPaths)
+	if !list.IsKnown() {
+		return []tfeval.Value{list}, ""
+	}
+	if !list.IsEmpty() && !p.Spec.HasDefaultKubeconfig() {
+		return list.Items(), ""
+	}
+
+	for _, name := range p.Spec.KubeconfigVariables {
+		if path := p.getenv(name); path != "" {
+			return []tfeval.Value{tfeval.Text(path)}, name
+		}
+	}
+	if p.Spec.HasDefaultKubeconfig() {
+		return []tfeval.Value{tfeval.Text(p.Spec.DefaultKubeconfig)}, ""
+	}
+	for _, path := range filepath.SplitList(p.getenv(p.Spec.KubeconfigListVariable)) {
+		paths = append(paths, tfeval.Text(path))
+		variable = p.Spec.KubeconfigListVariable
+	}
+	return paths, variable
+}
+
+func (w *Wiring) loadKubeconfig(path string) (*api.Config, error) {
+	text, err := w.Stack.Environment().Files.ReadText(w.Root.Path(path))
+	if err != nil {
+		return nil, err
+	}
+	return clientcmd.Load(text)
+}
+
+// writerOf returns the resource that a path comes from, or that writes that file. It may be nil.
+func (w *Wiring) writerOf(path tfeval.Value) *tfeval.Resource {
+	for _, origin := range path.Origins {
+		if origin.IsManaged() {
+			return origin.Resource
+		}
+	}
+	mayWrite := func(_ *tfeval.Module, b *tfconfig.Block) bool {
+		return b.Type == "resource" && (b.Has("filename") || b.Has("kubeconfig_path") || b.Has("provisioner"))
+	}
+	for resource := range w.Root.Resources(mayWrite) {
+		written := cmp.Or(resource.Config.Get("filename").Text(), resource.Config.Get("kubeconfig_path").Text())
+		if written != "" && w.Root.Path(written) == w.Root.Path(path.Text()) {
+			return resource
+		}
+		if slices.ContainsFunc(resource.Block.Nested("provisioner"), fetchesCredentials) {
+			return resource
+		}
+	}
+	return nil
+}
+
+// fetchesCredentials reports whether a provisioner seems to run a vendor's command that writes a kubeconfig.
+func fetchesCredentials(provisioner *tfconfig.Block) bool {
+	command := string(provisioner.Arguments["command"].Source)
+	return strings.Contains(command, "kubeconfig") || strings.Contains(command, "get-credentials")
+}
+
+// writerOfContext returns the local cluster that puts a context of this name into
+// the user's kubeconfig, or nil.
+func (w *Wiring) writerOfContext(name string) *tfeval.Resource {
+	prefixes := map[string]string{"kind_cluster": "kind-", "k3d_cluster": "k3d-"}
+	for _, resource := range w.ClusterResources {
+		prefix, writesContext := prefixes[resource.Type()]
+		if writesContext && name == prefix+resource.Config.Get("name").Text() {
+			return resource
+		}
+	}
+	return nil
+}

@@ -1,0 +1,192 @@
+package wiring
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+)
+
+// Kind is how much can be said of a target. Scripts read these words.
+type Kind string
+
+// The kinds.
+const (
+	// Known is a cluster that the code settles.
+	Known Kind = "cluster"
+	// FollowsEnvironment is whichever cluster a variable or the current context gives.
+	FollowsEnvironment Kind = "environment"
+	// AfterApply is a cluster that does not exist yet.
+	AfterApply Kind = "after-apply"
+	// Unconfigured is no cluster at all.
+	Unconfigured Kind = "unconfigured"
+	// Unknown is a cluster that cannot be told.
+	Unknown Kind = "unknown"
+)
+
+// Target is where a provider's requests go. All of it may be printed.
+type Target struct {
+	cluster.Identity
+
+	Kind Kind
+	// Server is today's, if it is known and is no secret.
+	Server string
+	// Context is the name of the user's context for the cluster, if they have one.
+	Context string
+	// Reference is the resource that the cluster is or waits for, the part of the
+	// environment that is followed, or what is unknown. Reason goes after it.
+	Reference, Reason string
+
+	// IsOutdated is set when that context has another server or CA than the provider.
+	IsOutdated bool
+	// UsesContext is set when the provider itself goes through that context.
+	UsesContext bool
+	// LacksContext is set when the provider names a context that its kubeconfig does not have.
+	LacksContext bool
+}
+
+// Why returns the reference together with its reason.
+func (t Target) Why() string { return strings.TrimSpace(t.Reference + " " + t.Reason) }
+
+// findTarget works the target out as the provider does: setting by setting, with
+// the block over the environment, and both over the kubeconfig.
+func (p *Provider) findTarget() (Target, Cluster) {
+	var t Target
+	var c Cluster
+	host := p.Effective(Host)
+	switch {
+	case !host.IsEmpty():
+		t, c = p.targetOfHost(host)
+		t = following(t, p.VariableFor(Host))
+	case p.Kubeconfig.IsRead():
+		t, c = p.targetOfKubeconfig()
+	default:
+		t = Target{Kind: Unconfigured, Server: Fallback}
+	}
+	t.Identity = c.Identity
+	t.Server = PrintableServer(t.Server)
+	if !host.IsEmpty() && c.Resource == nil && IsSecret(host) {
+		t.Server = ""
+	}
+
+	match := p.Wiring.contextOf(c, p.Kubeconfig.Context)
+	if match == nil {
+		return t, c
+	}
+	t.Context = match.Name
+	t.UsesContext = host.IsEmpty() && match.Name == p.Kubeconfig.Context
+	t.IsOutdated = disagreesWithState(match, c)
+	if !host.IsEmpty() && len(c.Servers) > 0 {
+		ca := c.CA
+		if same.IsPEM(p.GivenCA()) {
+			ca = p.GivenCA()
+		}
+		t.IsOutdated = t.IsOutdated || same.CA(match.CA(), ca) == same.No
+	}
+	return t, c
+}
+
+// following marks a target as decided by a part of the environment, unless that is "".
+func following(t Target, environment string) Target {
+	if environment != "" {
+		t.Kind = FollowsEnvironment
+		t.Reference = environment
+	}
+	return t
+}
+
+// PrintableServer returns a server's URL without the parts that may be secret.
+// It returns "" for a URL that cannot be parsed.
+func PrintableServer(server string) string {
+	u, err := url.Parse(server)
+	if err != nil {
+		return ""
+	}
+	if u.Host == "" {
+		return server
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+}
+
+func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
+	c := p.Wiring.ClusterBehind(host)
+	t := Target{Kind: Known}
+	if c.Resource != nil {
+		t.Reference = c.Resource.Address
+	}
+	switch {
+	case host.IsKnown():
+		t.Server = p.withScheme(host.Text())
+		if c.Resource == nil {
+			c = p.Wiring.clusterAt(t.Server, p.GivenCA())
+		}
+		c.Servers = append(slices.Clip(c.Servers), t.Server)
+		return t, c
+	case c.IsMade() && c.Resource.State().IsNull():
+		t.Kind = AfterApply
+		return t, c
+	case c.Name != "" && !host.Gap.Optional:
+		// A data source that has not been read still names its cluster.
+		return t, c
+	default:
+		return unknownTarget(host.Gap), Cluster{}
+	}
+}
+
+func unknownTarget(gap tfeval.Gap) Target {
+	if gap.AfterApply {
+		return Target{Kind: AfterApply, Reference: gap.Reference}
+	}
+	return Target{Kind: Unknown, Reference: gap.Reference, Reason: gap.Reason}
+}
+
+// withScheme gives a host the scheme that the provider would.
+func (p *Provider) withScheme(host string) string {
+	if strings.Contains(host, "://") {
+		return host
+	}
+	usesTLS := !p.Effective(CA).IsEmpty() || !p.Given(ClientCertificate).IsEmpty() || p.SkipsTLSCheck()
+	if usesTLS {
+		return "https://" + host
+	}
+	return "http://" + host
+}
+
+func (p *Provider) targetOfKubeconfig() (Target, Cluster) {
+	k := p.Kubeconfig
+	switch {
+	case k.Writer != nil && (k.Cluster == nil || !k.IsKnown()):
+		t := Target{Kind: AfterApply, Reference: k.Writer.Address}
+		if k.Writer.IsCluster() {
+			return t, p.Wiring.ClusterOf(k.Writer)
+		}
+		return t, Cluster{}
+	case !k.IsKnown():
+		return unknownTarget(k.Gap), Cluster{}
+	case k.Unreadable != "":
+		t := Target{Kind: Unconfigured, Server: Fallback, Reference: k.Unreadable, Reason: "cannot be read"}
+		return following(t, k.Variable), Cluster{}
+	case k.Cluster == nil && k.IsPinned:
+		reference := "the context " + Printable(p.Given(KubeconfigContext))
+		return Target{Kind: Unknown, Reference: reference, Reason: "is not in " + k.Paths[0], LacksContext: true}, Cluster{}
+	case k.Cluster == nil:
+		return following(Target{}, p.kubeconfigChooser()), Cluster{}
+	default:
+		t := following(Target{Kind: Known, Server: k.Cluster.Server}, p.kubeconfigChooser())
+		return t, p.Wiring.clusterAt(k.Cluster.Server, k.Cluster.CertificateAuthorityData)
+	}
+}
+
+// kubeconfigChooser returns the part of the environment that decides which
+// cluster the kubeconfig gives, or "" if the code decides that.
+func (p *Provider) kubeconfigChooser() string {
+	k := p.Kubeconfig
+	if k.IsPinned || k.Writer != nil {
+		return cmp.Or(p.VariableFor(KubeconfigCluster), k.Variable)
+	}
+	return cmp.Or(p.VariableFor(KubeconfigCluster), p.VariableFor(KubeconfigContext), "the current context of "+k.Paths[0])
+}

@@ -1,0 +1,148 @@
+// Package wiring works out, for one stack, the clusters that it makes and the
+// cluster that each of its providers reaches, with the evidence.
+//
+// It sees the machine only through the stack, so code in a directory and code in
+// memory give the same result. What it cannot tell is unknown, with the reason.
+package wiring
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
+)
+
+// Wiring is how one stack is connected to clusters. It is not for concurrent use.
+type Wiring struct {
+	Stack *stack.Stack
+	Code  *tfconfig.Tree
+	// Root is the code as it has been evaluated.
+	Root *tfeval.Root
+	// State is nil if there is none, or if StateErr says why it cannot be read.
+	State    *tfstate.State
+	StateErr error
+
+	// Providers are those that talk to a cluster. If the code has a fault,
+	// nothing can be said of them, and there are none.
+	Providers []*Provider
+	// ClusterResources are the resources that make or read a cluster. There are none either.
+	ClusterResources []*tfeval.Resource
+	// NotInstalled has the addresses of the modules of which nothing is known.
+	NotInstalled []string
+	Versions     tfconfig.Versions
+
+	contexts *contexts.Set
+	// inState has the clusters that the state's resources hold, the best sighting first.
+	inState []Cluster
+}
+
+// New evaluates a stack, and matches its clusters with the user's contexts. It
+// fails only if the stack's code is not there.
+func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, error) {
+	code, err := s.Code()
+	if err != nil {
+		return nil, err
+	}
+	w := &Wiring{Stack: s, Code: code, contexts: known}
+	w.State, w.StateErr = s.State(ctx)
+	w.Root, err = s.Evaluate(w.State)
+	if err != nil {
+		return nil, err
+	}
+
+	// Finding the providers reads every module, and so finds their faults.
+	for m := range w.Root.Modules() {
+		if m.Code == nil {
+			w.NotInstalled = append(w.NotInstalled, m.Address)
+		}
+	}
+	providers, users := w.findProviders()
+	if len(w.Faults()) > 0 {
+		return w, nil
+	}
+
+	w.Versions = code.Versions()
+	w.ClusterResources = w.Root.Clusters()
+	w.inState = clustersIn(w.State)
+	for _, p := range providers {
+		if spec, talksToCluster := specOf(p.Type, w.Versions); talksToCluster {
+			w.Providers = append(w.Providers, w.newProvider(p, spec, users[p]))
+		}
+	}
+	return w, nil
+}
+
+// Faults returns the syntax errors in the stack's files.
+func (w *Wiring) Faults() []error { return w.Code.Faults() }
+
+// findProviders returns the providers that have a block, and then those that are
+// used without one. It also returns the resources that need a cluster, by provider.
+func (w *Wiring) findProviders() ([]*tfeval.Provider, map[*tfeval.Provider][]*tfeval.Resource) {
+	var providers []*tfeval.Provider
+	for m := range w.Root.Modules() {
+		providers = append(providers, m.Providers()...)
+	}
+	users := map[*tfeval.Provider][]*tfeval.Resource{}
+	isUser := func(m *tfeval.Module, b *tfconfig.Block) bool { return needsCluster(m.ProviderType(b), b.Labels[0]) }
+	for user := range w.Root.Resources(isUser) {
+		p := user.Provider()
+		if p == nil {
+			continue
+		}
+		if p.Block == nil && len(users[p]) == 0 {
+			providers = append(providers, p)
+		}
+		users[p] = append(users[p], user)
+	}
+	return providers, users
+}
+
+func clustersIn(state *tfstate.State) []Cluster {
+	if state == nil {
+		return nil
+	}
+	sightings := platform.Scan(state, "").Sightings
+	slices.SortFunc(sightings, cluster.Compare)
+	var clusters []Cluster
+	for _, s := range sightings {
+		if s.Rank > cluster.Output {
+			clusters = append(clusters, Cluster{Facts: same.FactsOf(s), StateAddress: s.Address, UsesEntra: s.Access.Entra})
+		}
+	}
+	return clusters
+}
+
+// ProviderOf returns the wiring of one of the evaluator's providers, or nil.
+func (w *Wiring) ProviderOf(evaluated *tfeval.Provider) *Provider {
+	for _, p := range w.Providers {
+		if p.Provider == evaluated {
+			return p
+		}
+	}
+	return nil
+}
+
+// Made returns the clusters that the stack has made, each with its resource as the reference.
+func (w *Wiring) Made() []Target {
+	var made []Target
+	for _, resource := range w.ClusterResources {
+		c := w.ClusterOf(resource)
+		if !c.IsMade() || c.StateAddress == "" {
+			continue
+		}
+		t := Target{Identity: c.Identity, Kind: Known, Server: c.Servers[0], Reference: resource.Address}
+		if match := w.contextOf(c, ""); match != nil {
+			t.Context = match.Name
+			t.IsOutdated = disagreesWithState(match, c)
+		}
+		made = append(made, t)
+	}
+	return made
+}
