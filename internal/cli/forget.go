@@ -1,15 +1,15 @@
 package cli
 
 import (
-	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd/api"
+	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/files"
-	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/spf13/cobra"
+
+	"github.com/tfctx/kubectl-tfctx/internal/syncer"
 )
 
 func (a *app) forgetCommand() *cobra.Command {
-	var r report
+	var dryRun bool
 	var format string
 	cmd := &cobra.Command{
 		Use:   "forget NAME|GLOB|SOURCE...",
@@ -26,23 +26,17 @@ holds too stays. A glob matches only contexts that sync wrote.`,
 		Args:              arguments(1, -1, "a context's name or a source"),
 		ValidArgsFunction: a.completeContexts(a.userStore, true),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var targets []plan.Target
-			for _, arg := range args {
-				if arg == "" {
-					return usage("forget was given an empty argument")
-				}
-				targets = append(targets, plan.Target{Name: arg, Path: files.RealPath(arg)})
+			if slices.Contains(args, "") {
+				return usage("forget was given an empty argument")
 			}
-			err := r.apply(cmd.Context(), a.userStore(), "forget", func(config *api.Config) ([]plan.Change, error) {
-				return plan.Forget(config, targets)
-			})
+			result, err := syncer.Forget(cmd.Context(), a.userStore(), args, dryRun)
 			if err != nil {
 				return err
 			}
-			return a.printReport(r, format)
+			return a.printReport(result, format)
 		},
 	}
-	cmd.Flags().BoolVar(&r.dryRun, "dry-run", false, "show the changes and write nothing")
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes and write nothing")
 	outputFlag(cmd, &format)
 	return cmd
 }

@@ -24,8 +24,10 @@ func (s Streams) showProgress(pool *cloud.Pool) (stop func()) {
 			case <-stopped:
 				return
 			case <-ticks:
-				if done, asked := pool.Progress(); asked > 0 {
-					fmt.Fprintf(s.Err, "%sasking: %d of %d calls", wipe, done, asked)
+				// The line is left empty when no call is in flight, since a notice may then be printed.
+				fmt.Fprint(s.Err, wipe)
+				if done, asked := pool.Progress(); done < asked {
+					fmt.Fprintf(s.Err, "asking: %d of %d calls", done, asked)
 				}
 			}
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/syncer"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
@@ -27,7 +28,7 @@ type identityJSON struct {
 }
 
 func newIdentityJSON(id string, i cluster.Identity) identityJSON {
-	return identityJSON{id, i.Platform, i.Name, i.Region, i.Account, i.Group}
+	return identityJSON{ID: id, Platform: i.Platform, Cluster: i.Name, Region: i.Region, Account: i.Account, Group: i.Group}
 }
 
 type changeJSON struct {
@@ -61,25 +62,32 @@ func newProblemJSON(err error) *problemJSON {
 	return &problemJSON{err.Error(), problem.Remedy(err)}
 }
 
-func (r *report) json() reportJSON {
-	out := reportJSON{Kubeconfig: r.kubeconfig, DryRun: r.dryRun, Changes: []changeJSON{}, Sources: []sourceJSON{}, Warnings: []problemJSON{}}
-	if r.config != nil {
-		out.CurrentContext = r.config.CurrentContext
+func newReportJSON(r syncer.Result) reportJSON {
+	out := reportJSON{Kubeconfig: r.Kubeconfig, DryRun: r.DryRun, Changes: []changeJSON{}, Sources: []sourceJSON{}, Warnings: []problemJSON{}}
+	if r.Config != nil {
+		out.CurrentContext = r.Config.CurrentContext
 	}
-	for _, c := range r.changes {
+	for _, c := range r.Changes {
 		out.Changes = append(out.Changes, changeJSON{
-			c.Action, c.Context, newIdentityJSON(c.ID, c.Identity), c.Server, c.Claim.Key, c.Claim.Address, c.Parts, newProblemJSON(c.Err),
+			Action:       c.Action,
+			Context:      c.Context,
+			identityJSON: newIdentityJSON(c.ID, c.Identity),
+			Server:       c.Server,
+			Source:       c.Claim.Key,
+			Address:      c.Claim.Address,
+			Changed:      c.Parts,
+			Error:        newProblemJSON(c.Err),
 		})
 	}
 	statuses := map[cluster.Status]string{cluster.Failed: "failed", cluster.Partial: "partial", cluster.Complete: "complete"}
-	for _, s := range r.sources {
+	for _, s := range r.Sources {
 		status := statuses[s.Status]
 		if s.IsUnapplied {
 			status = "unapplied"
 		}
-		out.Sources = append(out.Sources, sourceJSON{s.Name, s.Source.Key, status, s.Planned, newProblemJSON(s.Err)})
+		out.Sources = append(out.Sources, sourceJSON{Path: s.Name, Key: s.Key(), Status: status, Planned: s.Planned, Error: newProblemJSON(s.Err)})
 	}
-	for _, w := range r.warnings {
+	for _, w := range r.Warnings {
 		out.Warnings = append(out.Warnings, *newProblemJSON(w))
 	}
 	return out

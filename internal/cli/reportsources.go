@@ -11,36 +11,47 @@ import (
 
 // printSources says what went wrong with sources, and why some gave nothing.
 func (a *app) printSources(sources []source.Source, p places) {
-	// What many fail of, such as an expired login, is said once.
-	reason := func(s source.Source) string { return fmt.Sprint(s.Cause, problem.Remedy(s.Cause)) }
-	alike := map[string][]string{}
+	// What many sources fail of, such as an expired login, is said once.
+	reasonOf := func(s source.Source) string { return fmt.Sprint(s.Cause, problem.Remedy(s.Cause)) }
+	failingOf := map[string][]string{}
 	for _, s := range sources {
-		if s.Err != nil && !slices.Contains(alike[reason(s)], p.short(s.Name)) {
-			alike[reason(s)] = append(alike[reason(s)], p.short(s.Name))
+		if s.Err != nil && !slices.Contains(failingOf[reasonOf(s)], p.short(s.Name)) {
+			failingOf[reasonOf(s)] = append(failingOf[reasonOf(s)], p.short(s.Name))
 		}
 	}
-	var read, empty, unapplied int
 	for _, s := range sources {
-		names := alike[reason(s)]
-		delete(alike, reason(s))
+		names := failingOf[reasonOf(s)]
+		delete(failingOf, reasonOf(s))
+		isNamedState := !s.IsCloud && !s.IsDiscovered && !s.IsRemembered
 		switch {
-		case s.IsUnapplied:
-			unapplied++
-		case s.Err != nil && len(names) == 1:
+		case len(names) == 1:
 			a.complain("error", s.Err)
-		case s.Err != nil && len(names) > 1:
+		case len(names) > 1:
 			a.complain("error", fmt.Errorf("%s: %w", problem.All(names), s.Cause))
-		case s.Err != nil, s.IsCloud:
-		case s.IsDiscovered || s.IsRemembered:
-			if read++; len(s.Sightings)+len(s.Skipped) == 0 {
-				empty++
-			}
-		case sourceNote(s) != "":
+		case s.Err == nil && isNamedState && sourceNote(s) != "":
 			a.statusf("%s: %s", s.Name, sourceNote(s))
 		}
 	}
-	if read+unapplied == 0 {
-		return
+	if counts := countUnnamedStates(sources); counts != "" {
+		a.statusf("%s", counts)
+	}
+}
+
+// countUnnamedStates sums up the states that the user did not name one by one, or is "".
+func countUnnamedStates(sources []source.Source) string {
+	var read, empty, unapplied int
+	for _, s := range sources {
+		if s.IsUnapplied {
+			unapplied++
+		} else if s.Err == nil && !s.IsCloud && (s.IsDiscovered || s.IsRemembered) {
+			read++
+			if s.IsEmpty() {
+				empty++
+			}
+		}
+	}
+	if read == 0 && unapplied == 0 {
+		return ""
 	}
 	parts := []string{count(read, "state") + " read"}
 	if empty > 0 {
@@ -49,17 +60,18 @@ func (a *app) printSources(sources []source.Source, p places) {
 	if unapplied > 0 {
 		parts = append(parts, count(unapplied, "root")+" never applied")
 	}
-	a.statusf("%s", strings.Join(parts, ", "))
+	return strings.Join(parts, ", ")
 }
 
 // sourceNote says why a sound source gives less than the user may expect.
 func sourceNote(s source.Source) string {
-	switch n := len(s.Planned); {
+	n := len(s.Planned)
+	switch {
 	case n == 1:
 		return "1 cluster is planned and not yet applied; sync again after the apply"
 	case n > 1:
 		return fmt.Sprintf("%d clusters are planned and not yet applied; sync again after the apply", n)
-	case len(s.Sightings)+len(s.Skipped) == 0:
+	case s.IsEmpty():
 		return "no cluster found in its resources or outputs"
 	default:
 		return ""

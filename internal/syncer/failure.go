@@ -1,4 +1,4 @@
-package discover
+package syncer
 
 import (
 	"errors"
@@ -15,7 +15,7 @@ import (
 
 // failure returns the source of a stack that could not be read. The key is that
 // of its state, if the reading got as far as asking a backend for it.
-func (j Job) failure(s *stack.Stack, key string, err error) source.Source {
+func (j job) failure(s *stack.Stack, key string, err error) source.Source {
 	read := j.newSource(s.Name)
 	read.Source.Key = key
 	return failed(read, placeOfFailure(s, key, err), j.withRemedy(s, key, err))
@@ -43,7 +43,7 @@ func placeOfFailure(s *stack.Stack, key string, err error) string {
 }
 
 // withRemedy adds the remedies that are sync's own, and leaves the rest to the stack.
-func (j Job) withRemedy(s *stack.Stack, key string, err error) error {
+func (j job) withRemedy(s *stack.Stack, key string, err error) error {
 	const forget = "if it is gone for good, run: kubectl tfctx forget "
 	switch {
 	case j.isRemembered() && errors.Is(err, stack.ErrNoState):

@@ -1,4 +1,4 @@
-package discover
+package syncer
 
 import (
 	"context"
@@ -16,16 +16,16 @@ import (
 )
 
 // readPath returns the sources that one argument stands for.
-func (r *Reader) readPath(ctx context.Context, j Job, path string) []source.Source {
+func (r *reader) readPath(ctx context.Context, j job, path string) []source.Source {
 	// A remembered URL comes from a mark. Any other is one that the user has typed.
-	j.Request.FromMark = j.isRemembered()
-	s := r.Stacks.Open(path, j.Request)
+	j.request.FromMark = j.isRemembered()
+	s := r.stacks.Open(path, j.request)
 	switch {
 	case s.Kind == stack.URL:
 		return []source.Source{j.readURL(ctx, s)}
-	case stack.IsURL(j.Remembered) && addressOf(s) != j.Remembered:
+	case stack.IsURL(j.rememberedKey) && addressOf(s) != j.rememberedKey:
 		return []source.Source{r.readLeftBehind(ctx, j, s)}
-	case s.Kind == stack.Directory && j.Recursive:
+	case s.Kind == stack.Directory && j.recursive:
 		return r.readTree(ctx, j, path)
 	case s.Kind == stack.Directory:
 		return r.readDir(ctx, j, s, false)
@@ -44,9 +44,9 @@ func addressOf(s *stack.Stack) string {
 }
 
 // readURL refuses a remembered address that is not the whole of the original one.
-func (j Job) readURL(ctx context.Context, s *stack.Stack) source.Source {
+func (j job) readURL(ctx context.Context, s *stack.Stack) source.Source {
 	address, err := s.Address()
-	if err == nil && j.isRemembered() && address != j.Remembered {
+	if err == nil && j.isRemembered() && address != j.rememberedKey {
 		return j.failure(s, "", problem.New("its address had a query, which is not remembered").Try("sync it by its whole address"))
 	}
 	return j.readStack(ctx, s)
@@ -54,11 +54,11 @@ func (j Job) readURL(ctx context.Context, s *stack.Stack) source.Source {
 
 // readLeftBehind reads a remembered remote state by its address alone, because
 // its checkout is gone, or is now initialised for another state.
-func (r *Reader) readLeftBehind(ctx context.Context, j Job, checkout *stack.Stack) source.Source {
+func (r *reader) readLeftBehind(ctx context.Context, j job, checkout *stack.Stack) source.Source {
 	isFile := func(item string) bool { return !strings.Contains(item, "=") }
-	pairs := slices.DeleteFunc(slices.Clone(j.Request.BackendConfig), isFile)
-	j.Request.BackendConfig = append(pairs, j.Recipes[0].Alone...)
-	read := j.readURL(ctx, r.Stacks.Open(j.Remembered, j.Request))
+	pairs := slices.DeleteFunc(slices.Clone(j.request.BackendConfig), isFile)
+	j.request.BackendConfig = append(pairs, j.recipes[0].Alone...)
+	read := j.readURL(ctx, r.stacks.Open(j.rememberedKey, j.request))
 
 	if now := addressOf(checkout); now != "" {
 		read.MovedTo = now
@@ -69,18 +69,18 @@ func (r *Reader) readLeftBehind(ctx context.Context, j Job, checkout *stack.Stac
 }
 
 // readTree reads every root and unit at and below a directory.
-func (r *Reader) readTree(ctx context.Context, j Job, top string) []source.Source {
+func (r *reader) readTree(ctx context.Context, j job, top string) []source.Source {
 	roots, errs := tfconfig.Roots(top)
 	if len(roots) == 0 && len(errs) == 0 {
 		errs = append(errs, problem.New("there is no Terraform root or Terragrunt unit in or below it").Try("name the top of a checkout"))
 	}
 	byRoot := cloud.Each(roots, func(dir string) []source.Source {
-		return r.readDir(ctx, j, r.Stacks.Open(dir, j.Request), true)
+		return r.readDir(ctx, j, r.stacks.Open(dir, j.request), true)
 	})
 	sources := slices.Concat(byRoot...)
 
 	// Some roots may lack a workspace. If all of them do, its name is mistyped.
-	isMistyped := j.Request.Workspace != "" && !slices.ContainsFunc(sources, mayHaveState)
+	isMistyped := j.request.Workspace != "" && !slices.ContainsFunc(sources, mayHaveState)
 	for i := range sources {
 		if !mayHaveState(sources[i]) && !isMistyped {
 			sources[i].IsUnapplied = true
@@ -99,27 +99,27 @@ func mayHaveState(s source.Source) bool { return !errors.Is(s.Err, stack.ErrNoSt
 
 // readDir reads a directory's state. Under --cli, Terraform fetches that of a
 // directory which the user has named, and that of any other which needs it.
-func (r *Reader) readDir(ctx context.Context, j Job, s *stack.Stack, isDiscovered bool) []source.Source {
-	byProgram := r.CLI && !isDiscovered && !j.isRemembered()
+func (r *reader) readDir(ctx context.Context, j job, s *stack.Stack, isDiscovered bool) []source.Source {
+	byProgram := r.mayRunTerraform && !isDiscovered && !j.isRemembered()
 	var sources []source.Source
 	if !byProgram {
 		sources = j.readWorkspaces(ctx, s)
 		needsProgram := slices.ContainsFunc(sources, func(read source.Source) bool { return stack.NeedsProgram(read.Err) })
-		byProgram = r.CLI && needsProgram
+		byProgram = r.mayRunTerraform && needsProgram
 	}
 	if byProgram {
-		j.Request.ByProgram = true
-		sources = j.readWorkspaces(ctx, r.Stacks.Open(s.Name, j.Request))
+		j.request.ByProgram = true
+		sources = j.readWorkspaces(ctx, r.stacks.Open(s.Name, j.request))
 	}
 	for i := range sources {
-		sources[i].IsDiscovered = isDiscovered || j.AllWorkspaces
+		sources[i].IsDiscovered = isDiscovered || j.allWorkspaces
 	}
 	return sources
 }
 
 // readWorkspaces reads a directory's one workspace, or all of them.
-func (j Job) readWorkspaces(ctx context.Context, s *stack.Stack) []source.Source {
-	if !j.AllWorkspaces {
+func (j job) readWorkspaces(ctx context.Context, s *stack.Stack) []source.Source {
+	if !j.allWorkspaces {
 		return []source.Source{j.readStack(ctx, s)}
 	}
 	stacks, err := s.Workspaces(ctx)
@@ -142,7 +142,7 @@ func (j Job) readWorkspaces(ctx context.Context, s *stack.Stack) []source.Source
 }
 
 // readStack scans one stack's state.
-func (j Job) readStack(ctx context.Context, s *stack.Stack) source.Source {
+func (j job) readStack(ctx context.Context, s *stack.Stack) source.Source {
 	if _, err := s.Address(); err != nil {
 		return j.failure(s, "", err)
 	}
