@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
@@ -188,7 +190,7 @@ func TestEvaluatorAgreesWithTheConsole(t *testing.T) {
 		fmt.Fprintf(&code, "locals {\n e%d = jsonencode(%s)\n}\noutput \"e%[1]d\" { value = local.e%[1]d }\n", i, expression)
 	}
 	u.write("main.tf", code.String())
-	ours := tfeval.Open(u.dir, tfeval.Options{}).Outputs()
+	ours := tfeval.New(tfeval.Inputs{Code: tfconfig.NewTree(files.Disk{}, u.dir, "")}).Outputs()
 	for i, expression := range expressions {
 		var want string
 		must(json.Unmarshal([]byte(u.run(fmt.Sprintf("echo local.e%d | terraform console", i))), &want))

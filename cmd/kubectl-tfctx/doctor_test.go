@@ -17,7 +17,8 @@ import (
 func runIn(t *testing.T, dir string, env []string, args ...string) []byte {
 	t.Helper()
 	cmd := exec.Command("kubectl-tfctx", args...)
-	cmd.Dir, cmd.Env = dir, env
+	cmd.Dir = dir
+	cmd.Env = append(raceOptions(), env...)
 	cmd.Stdin = strings.NewReader(string(fixture.State("a", 1, "eks:main", "eks:prod")))
 	out, err := cmd.Output()
 	if err != nil || strings.Contains(string(out), "SECRET") {
@@ -26,8 +27,9 @@ func runIn(t *testing.T, dir string, env []string, args ...string) []byte {
 	return out
 }
 
-// TestDoctorCases holds each root in testdata/doctor to its "want" comment.
-// Nothing else may be above a note, and the printed fix must end the finding.
+// TestDoctorCases holds each root in testdata/doctor to its comments. Its findings
+// must be exactly those of its "want" and "note" lines, and the printed fixes must
+// end the wanted ones without bringing anything above a note.
 func TestDoctorCases(t *testing.T) {
 	home := t.TempDir()
 	runIn(t, home, []string{"HOME=" + home}, "sync", "-")
@@ -35,40 +37,82 @@ func TestDoctorCases(t *testing.T) {
 
 	for _, root := range fixture.Roots(filepath.Join("..", "..", "testdata", "doctor")) {
 		t.Run(root.Rule+"/"+root.Name, func(t *testing.T) {
-			dir, env := t.TempDir(), append(root.Says("env"), "HOME="+home)
-			root.Write(dir)
-			examine := func() (labels []string, own []doctor.Finding) {
-				var report struct{ Findings []doctor.Finding }
-				if err := json.Unmarshal(runIn(t, dir, env, "doctor", "-o", "json", "--fail-on", "never"), &report); err != nil {
-					t.Fatal(err)
-				}
-				for _, f := range report.Findings {
-					if label := string(f.Severity) + " " + f.Rule; slices.Contains(root.Says("want"), label) {
-						labels, own = append(labels, label), append(own, f)
-					} else if f.Severity != doctor.Note {
-						t.Errorf("unwanted: %+v", f)
-					}
-				}
-				return slices.Compact(labels), own
+			c := doctorCase{Root: root, dir: t.TempDir(), env: append(root.Says("env"), "HOME="+home)}
+			root.Write(c.dir)
+			findings := c.findings(t)
+
+			want := root.Says("want")
+			for _, rule := range root.Says("note") {
+				want = append(want, "note "+rule)
 			}
-			labels, own := examine()
-			if !slices.Equal(labels, root.Says("want")) {
-				t.Fatalf("got %q, want %q", labels, root.Says("want"))
+			slices.Sort(want)
+			if got := labelsOf(findings); !slices.Equal(got, want) {
+				t.Fatalf("got %q, want %q", got, want)
 			}
-			for rounds := len(own); len(own) > 0 && root.Says("fix") == nil; rounds-- {
-				if rounds == 0 {
-					main, _ := os.ReadFile(filepath.Join(dir, "main.tf"))
-					t.Fatalf("the fix does not help: %+v\n%s", own[0], main)
-				}
-				from := ""
-				if root.Rule == "provider-in-module" {
-					from = filepath.Join(dir, own[0].File)
-				}
-				fixture.ApplyFix(dir, own[0].Fix, from)
-				env = slices.DeleteFunc(env, func(v string) bool { return strings.Contains(own[0].Fix, "unset "+strings.Split(v, "=")[0]) })
-				_, own = examine()
+			if root.Says("fix") == nil {
+				c.applyFixes(t, c.wanted(t, findings))
 			}
 		})
+	}
+}
+
+type doctorCase struct {
+	fixture.Root
+
+	dir string
+	env []string
+}
+
+func labelOf(f doctor.Finding) string { return string(f.Severity) + " " + f.Rule }
+
+func labelsOf(findings []doctor.Finding) []string {
+	var labels []string
+	for _, f := range findings {
+		labels = append(labels, labelOf(f))
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+func (c doctorCase) findings(t *testing.T) []doctor.Finding {
+	t.Helper()
+	var report struct{ Findings []doctor.Finding }
+	if err := json.Unmarshal(runIn(t, c.dir, c.env, "doctor", "-o", "json", "--fail-on", "never"), &report); err != nil {
+		t.Fatal(err)
+	}
+	return report.Findings
+}
+
+// wanted returns the findings that the case is about, and refuses any other above a note.
+func (c doctorCase) wanted(t *testing.T, findings []doctor.Finding) []doctor.Finding {
+	t.Helper()
+	var wanted []doctor.Finding
+	for _, f := range findings {
+		if slices.Contains(c.Says("want"), labelOf(f)) {
+			wanted = append(wanted, f)
+		} else if f.Severity != doctor.Note {
+			t.Errorf("unwanted: %+v", f)
+		}
+	}
+	return wanted
+}
+
+// applyFixes applies one fix at a time, and at most one for each finding that there was.
+func (c doctorCase) applyFixes(t *testing.T, left []doctor.Finding) {
+	t.Helper()
+	for rounds := len(left); len(left) > 0; rounds-- {
+		f := left[0]
+		if rounds == 0 {
+			main, _ := os.ReadFile(filepath.Join(c.dir, "main.tf"))
+			t.Fatalf("the fix does not help: %+v\n%s", f, main)
+		}
+		movedFrom := ""
+		if c.Rule == "provider-in-module" {
+			movedFrom = filepath.Join(c.dir, f.File)
+		}
+		fixture.ApplyFix(c.dir, f.Fix, movedFrom)
+		c.env = slices.DeleteFunc(c.env, func(v string) bool { return strings.Contains(f.Fix, "unset "+strings.Split(v, "=")[0]) })
+		left = c.wanted(t, c.findings(t))
 	}
 }
 

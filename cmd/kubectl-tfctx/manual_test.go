@@ -18,7 +18,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 				path = filepath.Join(filepath.Dir(page), link[1])
 			}
 			target, err := os.ReadFile(path)
-			headings := strings.ToLower(strings.NewReplacer(" ", "-", "`", "", "'", "", ",", "").Replace(string(target)))
+			headings := strings.ToLower(strings.NewReplacer(" ", "-", "`", "", "'", "", ",", "", "?", "").Replace(string(target)))
 			if err != nil || link[2] != "" && !strings.Contains(headings, "#-"+link[2]+"\n") {
 				t.Errorf("%s: %s leads nowhere", page, link[0])
 			}

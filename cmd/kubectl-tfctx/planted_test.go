@@ -70,7 +70,7 @@ func runEverywhere(t *testing.T, files map[string]string, clusters []fixture.Clu
 		var stdout, stderr strings.Builder
 		cmd := exec.Command(program, args...)
 		// No vendor's program is on this PATH, and the fake is the proxy for every server.
-		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = dir, &stdout, &stderr, append([]string{"HOME=" + dir, "PATH=" + filepath.Dir(program)}, env...)
+		cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.Env = dir, &stdout, &stderr, slices.Concat(raceOptions(), []string{"HOME=" + dir, "PATH=" + filepath.Dir(program)}, env)
 		if code := exitCode(cmd.Run()); code > 3 || strings.Contains(stderr.String(), "goroutine ") {
 			t.Errorf("%q: exit code %d: %s", args, code, &stderr)
 		}

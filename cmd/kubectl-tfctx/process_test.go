@@ -63,7 +63,7 @@ func (s scratch) read() []byte {
 
 func (s scratch) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.Context(), program, args...)
-	cmd.Env, cmd.Dir = []string{"HOME=" + s.home, "PATH=" + os.Getenv("PATH")}, s.home
+	cmd.Env, cmd.Dir = append(raceOptions(), "HOME="+s.home, "PATH="+os.Getenv("PATH")), s.home
 	return cmd
 }
 

@@ -20,6 +20,9 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"kubectl-tfctx": main})
 }
 
+// raceOptions passes the race detector's on to a program that gets an environment of its own.
+func raceOptions() []string { return []string{"GORACE=" + os.Getenv("GORACE")} }
+
 func TestScripts(t *testing.T) {
 	testdata, err := filepath.Abs(filepath.Join("..", "..", "testdata"))
 	if err != nil {
@@ -33,7 +36,9 @@ func TestScripts(t *testing.T) {
 			cloud := &fixture.Cloud{PageSize: 2}
 			variables, stop := cloud.Start(env.WorkDir)
 			env.Defer(stop)
-			env.Values[cloudKey{}], env.Vars = cloud, append(env.Vars, variables...)
+			env.Vars = append(env.Vars, variables...)
+			env.Values[cloudKey{}] = cloud
+			env.Values[apiServersKey{}] = map[string]*fixture.APIServer{}
 
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
@@ -46,6 +51,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"tfctx": runTfctx, "state": writeState, "show": showContext, "mode": checkMode, "age": setAge,
 			"cloud": setCloud, "fault": addFault, "calls": printCalls, "put": putState, "covers": checkCovers,
+			"apiserver": startAPIServer, "object": putObject, "expand": expandFile,
 		},
 	})
 }
@@ -121,6 +127,35 @@ func clusters(args []string) (all []fixture.Cluster) {
 		all = append(all, fixture.Cluster(arg))
 	}
 	return all
+}
+
+// apiServersKey finds a script's API servers.
+type apiServersKey struct{}
+
+// startAPIServer is "apiserver NAME". It sets $NAME_URL, and $NAME_CA in base64.
+func startAPIServer(ts *testscript.TestScript, _ bool, args []string) {
+	server := fixture.StartAPIServer(args[0])
+	ts.Defer(server.Close)
+	apiServers(ts)[args[0]] = server
+	ts.Setenv(args[0]+"_URL", server.URL)
+	ts.Setenv(args[0]+"_CA", fixture.Base64(server.CA))
+}
+
+func apiServers(ts *testscript.TestScript) map[string]*fixture.APIServer {
+	servers, _ := ts.Value(apiServersKey{}).(map[string]*fixture.APIServer)
+	return servers
+}
+
+// putObject is "object SERVER NAME UID". It makes a ConfigMap in the default namespace.
+func putObject(ts *testscript.TestScript, _ bool, args []string) {
+	apiServers(ts)[args[0]].PutConfigMap(args[1], args[2])
+}
+
+// expandFile is "expand FROM TO". It copies a file with the script's variables filled in.
+func expandFile(ts *testscript.TestScript, _ bool, args []string) {
+	path := ts.MkAbs(args[1])
+	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+	ts.Check(os.WriteFile(path, []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
 }
 
 // cloudKey finds the fake cloud that every script's SDKs are pointed at.

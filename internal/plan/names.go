@@ -115,11 +115,11 @@ func (n *newContext) nameWithWorkspace() string {
 }
 
 func (n *newContext) nameWith(suffixes ...string) string {
-	name := n.baseName
+	words := []string{n.baseName}
 	for _, suffix := range suffixes {
 		if word := naming.Word(suffix); word != "" {
-			name += "-" + word
+			words = append(words, word)
 		}
 	}
-	return name
+	return strings.Join(words, "-")
 }

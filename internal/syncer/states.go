@@ -57,7 +57,7 @@ func (j job) readURL(ctx context.Context, s *stack.Stack) source.Source {
 func (r *reader) readLeftBehind(ctx context.Context, j job, checkout *stack.Stack) source.Source {
 	isFile := func(item string) bool { return !strings.Contains(item, "=") }
 	pairs := slices.DeleteFunc(slices.Clone(j.request.BackendConfig), isFile)
-	j.request.BackendConfig = append(pairs, j.recipes[0].Alone...)
+	j.request.BackendConfig = slices.Concat(pairs, j.recipes[0].Alone)
 	read := j.readURL(ctx, r.stacks.Open(j.rememberedKey, j.request))
 
 	if now := addressOf(checkout); now != "" {
