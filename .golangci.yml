@@ -68,15 +68,76 @@ linters:
             - { pkg: github.com/Azure/, desc: only internal/cloud imports an SDK }
             - { pkg: google.golang.org/api, desc: only internal/cloud imports an SDK }
         pure:
-          files: ["**/pkg/cluster/*.go", "**/pkg/platform/*.go", "**/internal/plan/*.go", "!$test"]
+          files: ["**/pkg/cluster/*.go", "**/pkg/platform/*.go", "**/internal/plan/*.go", "**/internal/same/*.go", "**/internal/source/*.go", "!$test"]
           deny:
             - { pkg: os, desc: this package does no I/O }
             - { pkg: net/http, desc: this package does no I/O }
-        layers:
+        # The layers of docs/architecture.md, from the top. Each uses only those below it.
+        verbs:
+          files: ["**/internal/cli/**", "!$test"]
+          deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/backend, desc: "cli reaches Terraform through a stack or a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/tfeval, desc: "cli reaches Terraform through a stack or a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/workdir, desc: "cli reaches Terraform through a stack or a job" }
+        below-verbs:
           files: ["!**/internal/cli/**", "!**/cmd/**"]
           deny:
-            - { pkg: github.com/spf13/cobra, desc: commands live in internal/cli }
+            - { pkg: github.com/spf13/, desc: commands and flags live in internal/cli }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/cli, desc: nothing depends on the command line }
+        below-jobs:
+          files: ["!**/internal/cli/**", "!$test"]
+          deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/doctor, desc: "only cli calls a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/hclgen, desc: "only cli calls a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/status, desc: "only cli calls a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/syncer, desc: "only cli calls a job" }
+        below-nouns:
+          files:
+            - "!**/internal/cli/**"
+            - "!**/internal/doctor/**"
+            - "!**/internal/hclgen/**"
+            - "!**/internal/status/**"
+            - "!**/internal/syncer/**"
+            - "!**/internal/contexts/**"
+            - "!**/internal/plan/**"
+            - "!**/internal/stack/**"
+            - "!**/internal/wiring/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/contexts, desc: "a reader knows nothing of the nouns" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/plan, desc: "a reader knows nothing of the nouns" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/stack, desc: "a reader knows nothing of the nouns" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/wiring, desc: "a reader knows nothing of the nouns" }
+        public:
+          files: ["**/pkg/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/tfctx/kubectl-tfctx/internal/plain
+            - github.com/tfctx/kubectl-tfctx/internal/problem
+          deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: pkg uses only plain and problem }
+        # depguard sees direct imports. TestThePlanLinksNoSDK follows the indirect ones.
+        no-sdk:
+          files:
+            - "**/internal/contexts/**"
+            - "**/internal/plan/**"
+            - "**/internal/same/**"
+            - "**/internal/source/**"
+            - "!$test"
+          deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/cloud/, desc: "this would link a cloud SDK" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/backend, desc: "this would link a cloud SDK" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/stack, desc: "this would link a cloud SDK" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/wiring, desc: "this would link a cloud SDK" }
+        no-machine:
+          files:
+            - "**/internal/tfeval/**"
+            - "**/internal/wiring/**"
+            - "!$test"
+          deny:
+            - { pkg: os, desc: "this package is handed its files and environment" }
+            - { pkg: io/ioutil, desc: "this package is handed its files and environment" }
+            - { pkg: net/http, desc: "this package is handed its files and environment" }
         fixtures:
           files: ["!$test"]
           deny:

@@ -14,7 +14,7 @@ E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -
 FUZZTIME ?= 1m
 FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 10x -fuzz
 
-.PHONY: build demo test lint e2e bench fuzz dist clean
+.PHONY: build demo test race api lint e2e bench fuzz dist clean
 
 build:
 	go build -o bin/ ./cmd/kubectl-tfctx
@@ -29,6 +29,17 @@ demo: build
 
 test:
 	go test ./...
+
+# The race detector needs a C compiler. By default it waits a second whenever a program exits.
+race:
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout=20m ./...
+
+# What pkg/ exported in this commit must keep working.
+RELEASED := 140acb5
+
+api:
+	hack/install-tools "$(TOOLS)" apidiff
+	hack/check-api "$(TOOLS)/apidiff/bin/apidiff" $(RELEASED)
 
 lint:
 	hack/install-tools "$(TOOLS)" lint release
