@@ -68,7 +68,8 @@ func (b bucket) workspaces(ctx context.Context) ([]string, error) {
 func customerKey(text string) (key []byte, err error) {
 	const size = 32
 	if text != "" {
-		if key, err = base64.StdEncoding.DecodeString(strings.TrimSpace(text)); err != nil || len(key) != size {
+		key, err = base64.StdEncoding.DecodeString(strings.TrimSpace(text))
+		if err != nil || len(key) != size {
 			return nil, problem.New("its encryption key is not 32 bytes in base64").Try("check the key in the backend's settings, or in the environment")
 		}
 	}

@@ -24,12 +24,14 @@ func (l *Logins) newGCS(c Config, t *trust) (store, error) {
 		b.Source.Delegates += delegate.text + " "
 	}
 	file = c.content(file)
-	if b.Source.Credentials = file.text; token.text == "" && file.text != "" && !strings.HasPrefix(strings.TrimSpace(file.text), "{") {
+	b.Source.Credentials = file.text
+	if token.text == "" && file.text != "" && !strings.HasPrefix(strings.TrimSpace(file.text), "{") {
 		return nil, problem.New("its Google credentials are neither JSON nor a file that is here").Try("pass --backend-config credentials=FILE")
 	}
 	secret := c.content(c.get("encryption_key", "GOOGLE_ENCRYPTION_KEY"))
 	var err error
-	if b.CustomerKey, err = customerKey(secret.text); err != nil {
+	b.CustomerKey, err = customerKey(secret.text)
+	if err != nil {
 		return nil, err
 	}
 	endpoint, err := t.admit(c.get("storage_custom_endpoint", "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"),

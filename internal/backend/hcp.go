@@ -49,7 +49,8 @@ func (l *Logins) newHCP(c Config, t *trust) (store, error) {
 	}
 	choice := h.name + h.prefix + h.project + h.tags.Encode()
 	if choice == "" && c.Type == "cloud" {
-		h.name, choice = c.text("TF_WORKSPACE"), c.text("TF_WORKSPACE")
+		h.name = c.text("TF_WORKSPACE")
+		choice = c.text("TF_WORKSPACE")
 	}
 	// Any other token is found by its host's name.
 	if h.host != defaultHost {
@@ -119,7 +120,8 @@ func (h hcpHost) outputs(ctx context.Context, path string) (io.ReadCloser, error
 	outputs := map[string]output{}
 	for _, o := range all {
 		if o.Attributes.Sensitive {
-			if o, err = h.one(ctx, "state-version-outputs/"+url.PathEscape(o.ID)); err != nil {
+			o, err = h.one(ctx, "state-version-outputs/"+url.PathEscape(o.ID))
+			if err != nil {
 				return nil, problem.New("a sensitive output cannot be read: %s", err).Try("allow the token's team to read state, or at least outputs")
 			}
 		}

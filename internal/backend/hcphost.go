@@ -22,9 +22,11 @@ type hcpHost struct {
 }
 
 func connectHCP(ctx context.Context, host, token string) (h hcpHost, err error) {
-	h.base, h.login = &url.URL{Scheme: "https", Host: host}, "run: terraform login "+host
+	h.base = &url.URL{Scheme: "https", Host: host}
+	h.login = "run: terraform login " + host
 	if token == "" {
-		if token, err = hcpToken(ctx, host); err != nil {
+		token, err = hcpToken(ctx, host)
+		if err != nil {
 			return h, err
 		}
 	}
@@ -42,7 +44,8 @@ func connectHCP(ctx context.Context, host, token string) (h hcpHost, err error) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return h, err
 	}
-	if h.base, err = h.base.Parse(services.API); err != nil || services.API == "" {
+	h.base, err = h.base.Parse(services.API)
+	if err != nil || services.API == "" {
 		return h, problem.New("%s is not HCP Terraform or Terraform Enterprise", host).Try("check the backend's hostname")
 	}
 	h.base = h.base.JoinPath("/")
@@ -100,7 +103,8 @@ func (h hcpHost) all(ctx context.Context, path string, query url.Values) (object
 				}
 			}
 		}](ctx, h, path+"?"+query.Encode())
-		if objects = append(objects, page.Data...); err != nil || page.Meta.Pagination.Next <= number {
+		objects = append(objects, page.Data...)
+		if err != nil || page.Meta.Pagination.Next <= number {
 			return objects, err
 		}
 	}

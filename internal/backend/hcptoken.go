@@ -60,7 +60,8 @@ func cliFiles() []string {
 	files := []string{strings.NewReplacer("terraformrc", "tofurc", "terraform.rc", "tofu.rc").Replace(file), file}
 	folders := []string{folder}
 	if xdg := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(xdg) {
-		files, folders = slices.Insert(files, 0, filepath.Join(xdg, "opentofu", "tofurc")), []string{filepath.Join(xdg, "opentofu"), folder}
+		files = slices.Insert(files, 0, filepath.Join(xdg, "opentofu", "tofurc"))
+		folders = []string{filepath.Join(xdg, "opentofu"), folder}
 	}
 	for _, folder := range folders {
 		for _, pattern := range []string{"*.tfrc", "*.tfrc.json"} {

@@ -59,7 +59,8 @@ func httpTransport(ca, certificate, key string) (http.RoundTripper, error) {
 	}
 	config := &tls.Config{}
 	if ca != "" {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(ca)) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(ca)) {
 			return nil, problem.New("its client_ca_certificate_pem holds no certificate").Try("give the PEM itself, not a file's name")
 		}
 	}

@@ -93,7 +93,8 @@ func (p program) run(ctx context.Context, workspace string, args ...string) ([]b
 		args = append([]string{"run", "--no-auto-init", "--tf-forward-stdout", "--no-color", "--"}, args...)
 	}
 	cmd := exec.CommandContext(ctx, p.name, args...)
-	cmd.Dir, cmd.WaitDelay = p.dir.Named, time.Second
+	cmd.Dir = p.dir.Named
+	cmd.WaitDelay = time.Second
 	cmd.Env = append(cmd.Environ(), "TF_WORKSPACE="+workspace, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "TG_NON_INTERACTIVE=false")
 	if workspace == "" && os.Getenv("TF_WORKSPACE") != "" && blockConfig(p.dir).Type == "cloud" {
 		cmd.Env = append(cmd.Env, "TF_WORKSPACE="+os.Getenv("TF_WORKSPACE"))

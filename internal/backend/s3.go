@@ -23,14 +23,17 @@ func (l *Logins) newS3(c Config, t *trust, profile string) (_ store, fallback st
 		Logins: &l.aws, Name: name,
 		PathStyle: c.isOn("use_path_style", "force_path_style"), FIPS: c.isOn("use_fips_endpoint"), DualStack: c.isOn("use_dualstack_endpoint"),
 	}
-	if b.Source, err = awsSource(c); err != nil {
+	b.Source, err = awsSource(c)
+	if err != nil {
 		return nil, "", err
 	}
 	if b.Source.Profile == "" && b.Source.KeyID == "" {
-		b.Source.Profile, fallback = profile, cmp.Or(profile, aws.EnvironmentProfile())
+		b.Source.Profile = profile
+		fallback = cmp.Or(profile, aws.EnvironmentProfile())
 	}
 	secret := c.get("sse_customer_key", "AWS_SSE_CUSTOMER_KEY")
-	if b.CustomerKey, err = customerKey(secret.text); err != nil {
+	b.CustomerKey, err = customerKey(secret.text)
+	if err != nil {
 		return nil, "", err
 	}
 
@@ -46,7 +49,8 @@ func (l *Logins) newS3(c Config, t *trust, profile string) (_ store, fallback st
 	if err != nil {
 		return nil, "", err
 	}
-	b.Endpoint, b.Source.STSEndpoint = endpoint.String(), sts.String()
+	b.Endpoint = endpoint.String()
+	b.Source.STSEndpoint = sts.String()
 
 	prefix := "env:"
 	if given, ok := c.values["workspace_key_prefix"]; ok {
@@ -74,7 +78,8 @@ func awsSource(c Config) (source aws.Source, err error) {
 			return source, err
 		}
 	}
-	if source.ConfigFiles, err = c.awsFiles("shared_config_files"); err == nil {
+	source.ConfigFiles, err = c.awsFiles("shared_config_files")
+	if err == nil {
 		source.CredentialsFiles, err = c.awsFiles("shared_credentials_files", "shared_credentials_file")
 	}
 	return source, err

@@ -122,7 +122,8 @@ func writeHelper(path string) error {
 	if err != nil {
 		return err
 	}
-	switch old, err := os.ReadFile(path); {
+	old, err := os.ReadFile(path)
+	switch {
 	case err == nil && !bytes.Contains(old, []byte("__complete")):
 		return errors.New("something else of that name is there")
 	case err != nil && !errors.Is(err, fs.ErrNotExist):

@@ -70,7 +70,8 @@ func signIn(p cluster.Platform, account string) string {
 // browse opens a link if it can. The link has been printed in any case.
 func (a *app) browse(link string) {
 	var argv []string
-	switch browser := os.Getenv("BROWSER"); {
+	browser := os.Getenv("BROWSER")
+	switch {
 	case browser != "":
 		argv = []string{browser}
 	case runtime.GOOS == "darwin":

@@ -27,15 +27,18 @@ func (p places) short(path string) string {
 		return path
 	}
 	shortest := path
-	for _, base := range [][2]string{{".", p.here}, {"~", p.home}} {
-		if base[1] == "" || filepath.Dir(base[1]) == base[1] {
+	bases := []struct{ word, dir string }{{word: ".", dir: p.here}, {word: "~", dir: p.home}}
+	for _, base := range bases {
+		if base.dir == "" || filepath.Dir(base.dir) == base.dir {
 			continue
 		}
-		if path == base[1] {
-			return base[0]
+		if path == base.dir {
+			return base.word
 		}
-		if rest, ok := strings.CutPrefix(path, base[1]+string(filepath.Separator)); ok && len(rest)+2 <= len(shortest) {
-			shortest = base[0] + string(filepath.Separator) + rest
+		rest, isBelow := strings.CutPrefix(path, base.dir+string(filepath.Separator))
+		fromBase := base.word + string(filepath.Separator) + rest
+		if isBelow && len(fromBase) <= len(shortest) {
+			shortest = fromBase
 		}
 	}
 	return shortest

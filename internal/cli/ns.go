@@ -74,12 +74,15 @@ func (a *app) setNamespace(ctx context.Context, word string) error {
 		if err := checkCurrent(current, entry != nil); err != nil {
 			return err
 		}
-		if namespace = word; word == "-" {
-			if namespace = previousNamespace(store, current).get(); namespace == "" {
+		namespace = word
+		if word == "-" {
+			namespace = previousNamespace(store, current).get()
+			if namespace == "" {
 				return problem.New("context %q has no previous namespace yet", current).Run("kubectl tfctx ns NAME")
 			}
 		}
-		if former = cmp.Or(entry.Namespace, defaultNamespace); former != namespace {
+		former = cmp.Or(entry.Namespace, defaultNamespace)
+		if former != namespace {
 			entry.Namespace = namespace
 		}
 		return nil

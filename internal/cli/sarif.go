@@ -58,7 +58,8 @@ type sarifResult struct {
 func newSARIF(findings []doctor.Finding, version string) sarifLog {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version = "kubectl-tfctx", version
+	driver.Name = "kubectl-tfctx"
+	driver.Version = version
 	for _, rule := range doctor.Rules() {
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
 	}
@@ -74,7 +75,8 @@ func newSARIF(findings []doctor.Finding, version string) sarifLog {
 			uri = url.URL{Path: filepath.ToSlash(path)}
 		}
 		at := &result.Locations[0].Physical
-		at.Artifact.URI, at.Region.Line = uri.String(), f.Line
+		at.Artifact.URI = uri.String()
+		at.Region.Line = f.Line
 		run.Results = append(run.Results, result)
 	}
 	return sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}

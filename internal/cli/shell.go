@@ -63,13 +63,15 @@ func (l *launcher) addFlags(cmd *cobra.Command) {
 // launch makes l ready for the duration of use.
 func (a *app) launch(l *launcher, use func() error) (err error) {
 	store := a.userStore()
-	if l.config, err = store.Load(); err != nil {
+	l.config, err = store.Load()
+	if err != nil {
 		return err
 	}
 	if set := private.Overriders(); l.terraform && len(set) > 0 {
 		a.complain("warning", problem.New("Terraform's providers will put %s before this context", problem.All(set)).Try("unset it, unless you mean that"))
 	}
-	l.origin, l.runner = store.Paths, private.NewRunner()
+	l.origin = store.Paths
+	l.runner = private.NewRunner()
 	defer l.runner.Close()
 	return use()
 }

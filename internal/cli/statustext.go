@@ -68,9 +68,11 @@ func fleetRows(r *status.Report) []row {
 	for _, p := range r.Contexts {
 		c, reachable := green, "yes"
 		if p.FailedStep == kube.Skipped {
-			c, reachable = yellow, "not checked"
+			c = yellow
+			reachable = "not checked"
 		} else if !p.Reachable {
-			c, reachable = red, "no: "+string(p.FailedStep)
+			c = red
+			reachable = "no: " + string(p.FailedStep)
 		}
 		rows = append(rows, row{c, []string{p.Context, reachable, cmp.Or(p.Version, "-"), cmp.Or(p.User, "-"), cloudWords(p.Cloud)}})
 	}

@@ -45,7 +45,8 @@ func (a *app) storeOf(paths []string) kubeconfig.Store {
 // stateDir is where we keep what belongs to a kubeconfig and is not in it.
 func stateDir(s kubeconfig.Store) string {
 	enclosing, ok := private.Enclosing()
-	switch xdg, local := os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA"); {
+	xdg, local := os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA")
+	switch {
 	case ok && s.Target() == enclosing.Path:
 		return enclosing.Dir()
 	case filepath.IsAbs(xdg):

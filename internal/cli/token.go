@@ -92,6 +92,7 @@ func (a *app) printToken(ctx context.Context, request tokenRequest) error {
 	if err != nil {
 		return err
 	}
-	reply.Status.Token, reply.Status.Expires = token.Value, token.Expires.UTC().Truncate(time.Second)
+	reply.Status.Token = token.Value
+	reply.Status.Expires = token.Expires.UTC().Truncate(time.Second)
 	return printJSON(a.Out, reply)
 }

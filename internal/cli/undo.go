@@ -72,7 +72,10 @@ func (a *app) printUndone(u kubeconfig.Undone, backups, format string) error {
 	var err error
 	if format == formatJSON {
 		err = printJSON(a.Out, out)
-	} else if err = a.printTable(rows); err == nil && len(u.Files) > 0 {
+	} else {
+		err = a.printTable(rows)
+	}
+	if err == nil && format != formatJSON && len(u.Files) > 0 {
 		err = a.printLines("undid the last " + u.Label + " in " + newPlaces().shortAll(u.Files))
 	}
 	if len(u.Files)+len(u.Kept) == 0 {

@@ -12,7 +12,8 @@ func IsPattern(s string) bool { return strings.ContainsAny(s, "*?[") }
 // Match is [path.Match] for names that are not paths: "*" matches "/" too, and
 // brackets also match themselves, as in module.team["dev"].*.
 func Match(pattern, name string) bool {
-	pattern, name = strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00")
+	pattern = strings.ReplaceAll(pattern, "/", "\x00")
+	name = strings.ReplaceAll(name, "/", "\x00")
 	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`).Replace(pattern)
 	asClass, _ := path.Match(pattern, name) // a malformed class is only literal
 	asLiteral, _ := path.Match(literal, name)

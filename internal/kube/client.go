@@ -41,10 +41,12 @@ func Open(config *api.Config, context string) (*Client, error) {
 	if old := settings.AuthProvider; old != nil && old.Config["id-token"] == "" {
 		return nil, &Failure{problem.New("it logs in through the auth-provider %q, which is not run", old.Name), Skipped}
 	} else if old != nil {
-		settings.AuthProvider, settings.BearerToken = nil, old.Config["id-token"]
+		settings.AuthProvider = nil
+		settings.BearerToken = old.Config["id-token"]
 	}
 	c := &Client{config: settings}
-	if c.base, _, err = rest.DefaultServerUrlFor(settings); err != nil {
+	c.base, _, err = rest.DefaultServerUrlFor(settings)
+	if err != nil {
 		return nil, unusable(err)
 	}
 	return c, c.connect(func(*rest.Config) {})
@@ -53,7 +55,8 @@ func Open(config *api.Config, context string) (*Client, error) {
 // connect leaves the login program out: client-go cannot stop one, nor keep it from prompting.
 func (c *Client) connect(change func(*rest.Config)) error {
 	settings := rest.CopyConfig(c.config)
-	settings.ExecProvider, settings.UserAgent = nil, "kubectl-tfctx"
+	settings.ExecProvider = nil
+	settings.UserAgent = "kubectl-tfctx"
 	change(settings)
 	transport, err := rest.TransportFor(settings)
 	if err != nil {

@@ -26,7 +26,8 @@ func (r requirement) String() string {
 func (r requirement) isMet(node metadata) bool {
 	value, has := node.Labels[r.Key]
 	if r.Key == "metadata.name" {
-		value, has = node.Name, true
+		value = node.Name
+		has = true
 	}
 	have, err := strconv.Atoi(value)
 	bound, _ := strconv.Atoi(strings.Join(r.Values, ""))

@@ -72,7 +72,8 @@ func (p *progress) watch(ctx context.Context) context.Context {
 	reach := func(step Step, address string) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.step = step; address != "" {
+		p.step = step
+		if address != "" {
 			p.address = address
 		}
 	}
@@ -102,7 +103,8 @@ func (c *Client) classify(ctx context.Context, request *http.Request, p *progres
 	_, isLookup := errors.AsType[*net.DNSError](err)
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	_, isForeign := errors.AsType[x509.UnknownAuthorityError](err)
-	switch private := dialled.Addr().IsPrivate() || strings.Contains(host, ".privatelink."); {
+	private := dialled.Addr().IsPrivate() || strings.Contains(host, ".privatelink.")
+	switch {
 	case proxy != nil && (step != TLS && step != Server || strings.Contains(err.Error(), "proxyconnect")):
 		return &Failure{problem.New("the proxy %s does not lead to %s: %w", proxy.Host, host, cause).Try("start the tunnel, or check proxy-url and HTTPS_PROXY"), Proxy}
 	case (isLookup || step == DNS) && private:

@@ -57,7 +57,8 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 		return unusable(err)
 	}
 	cmd := exec.CommandContext(ctx, login.Command, login.Args...)
-	cmd.Env, cmd.WaitDelay = append(os.Environ(), "KUBERNETES_EXEC_INFO="+info), 200*time.Millisecond
+	cmd.Env = append(os.Environ(), "KUBERNETES_EXEC_INFO="+info)
+	cmd.WaitDelay = 200 * time.Millisecond
 	for _, v := range login.Env {
 		cmd.Env = append(cmd.Env, v.Name+"="+v.Value)
 	}
@@ -72,7 +73,9 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 		return &Failure{problem.New("its login fails, and may have expired: %s %s", login.Command, outcome(ctx, err)).Try(renewal(login)), Login}
 	}
 	return c.connect(func(settings *rest.Config) {
-		settings.BearerToken, settings.CertData, settings.KeyData = reply.Status.Token, []byte(reply.Status.ClientCertificateData), []byte(reply.Status.ClientKeyData)
+		settings.BearerToken = reply.Status.Token
+		settings.CertData = []byte(reply.Status.ClientCertificateData)
+		settings.KeyData = []byte(reply.Status.ClientKeyData)
 	})
 }
 
@@ -91,7 +94,8 @@ func outcome(ctx context.Context, err error) string {
 
 func renewal(login *api.ExecConfig) string {
 	const see = "; kubectl version shows the program's own message"
-	switch r, _ := platform.Recognise(login); {
+	r, _ := platform.Recognise(login)
+	switch {
 	case r.Platform == cluster.EKS && r.Options.AWSProfile != "":
 		return "run: aws sso login --profile " + plain.Shell(r.Options.AWSProfile) + ", or renew its keys" + see
 	case r.Platform == cluster.EKS:
@@ -124,7 +128,9 @@ func mayPrompt(login *api.ExecConfig) bool {
 // execInfo is what kubectl tells a login program. Its form is the same in every version.
 func (c *Client) execInfo() (string, error) {
 	var info clientauth.ExecCredential
-	if info.APIVersion, info.Kind = c.config.ExecProvider.APIVersion, "ExecCredential"; c.config.ExecProvider.ProvideClusterInfo {
+	info.APIVersion = c.config.ExecProvider.APIVersion
+	info.Kind = "ExecCredential"
+	if c.config.ExecProvider.ProvideClusterInfo {
 		details, err := rest.ConfigToExecCluster(c.config)
 		if err != nil {
 			return "", err

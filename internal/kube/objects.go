@@ -102,7 +102,8 @@ func (f *finder) inVersion(ctx context.Context, kind Kind) (resource, error) {
 		return reply.Resources, err
 	})
 	for _, r := range all {
-		if r.prefix = prefix; strings.EqualFold(r.Kind, kind.Name) && !strings.Contains(r.Name, "/") {
+		r.prefix = prefix
+		if strings.EqualFold(r.Kind, kind.Name) && !strings.Contains(r.Name, "/") {
 			return r, nil
 		}
 	}
@@ -156,13 +157,14 @@ func (f *finder) find(ctx context.Context, kind Kind, refs []Ref) []Found {
 			scope = ""
 		}
 		if all, err := f.list(ctx, r.path(scope), url.Values{}); err == nil {
-			there := map[[2]string]Found{}
+			type objectName struct{ namespace, name string }
+			there := map[objectName]Found{}
 			for _, m := range all {
-				there[[2]string{m.Namespace, m.Name}] = found(m, nil)
+				there[objectName{namespace: m.Namespace, name: m.Name}] = found(m, nil)
 			}
 			answers := make([]Found, len(refs))
 			for i, ref := range refs {
-				answers[i] = there[[2]string{namespaceOf(ref), ref.Name}]
+				answers[i] = there[objectName{namespace: namespaceOf(ref), name: ref.Name}]
 			}
 			return answers
 		}

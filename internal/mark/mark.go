@@ -102,7 +102,12 @@ func (m Mark) Identity() cluster.Identity {
 
 // SetIdentity records an identity, and its cloud address if it has one.
 func (m *Mark) SetIdentity(id cluster.Identity) {
-	m.Platform, m.Partition, m.Account, m.Group, m.Region, m.Name = id.Platform, id.Partition, id.Account, id.Group, id.Region, id.Name
+	m.Platform = id.Platform
+	m.Partition = id.Partition
+	m.Account = id.Account
+	m.Group = id.Group
+	m.Region = id.Region
+	m.Name = id.Name
 	if address := id.ID(); address != "" {
 		m.ID = address
 	}

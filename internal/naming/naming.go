@@ -45,7 +45,8 @@ func Render(text string, f Fields) (string, error) {
 	}
 	name, err := execute(text, f)
 	// An empty field leaves its separator behind.
-	switch name = strings.Trim(plain.Text(name), "-_./ "); {
+	name = strings.Trim(plain.Text(name), "-_./ ")
+	switch {
 	case err != nil:
 		return "", problem.New("--name fails for it: %w", err).Try("use fields that this cluster has")
 	case name == "":

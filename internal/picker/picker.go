@@ -58,7 +58,8 @@ func Pick(header string, lines []string, stderr io.Writer) (int, error) {
 
 func runProgram(program string, args, lines []string, stderr io.Writer) (chosen string, code int, err error) {
 	cmd := exec.Command(program, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(lines, "\n")), stderr
+	cmd.Stdin = strings.NewReader(strings.Join(lines, "\n"))
+	cmd.Stderr = stderr
 	out, err := cmd.Output()
 	return string(out), cmd.ProcessState.ExitCode(), err
 }
@@ -68,7 +69,8 @@ func runLibrary(args, lines []string) (chosen string, code int, err error) {
 	if err != nil {
 		return "", fzf.ExitError, err
 	}
-	options.Input, options.Output = make(chan string, len(lines)), make(chan string, 1)
+	options.Input = make(chan string, len(lines))
+	options.Output = make(chan string, 1)
 	for _, line := range lines {
 		options.Input <- line
 	}

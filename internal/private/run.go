@@ -93,7 +93,8 @@ func (r *Runner) start(cmd *exec.Cmd) (int, error) {
 	if r.stopped != 0 {
 		return signalBase + int(r.stopped), errors.New("interrupted before it started")
 	}
-	switch err := cmd.Start(); {
+	err := cmd.Start()
+	switch {
 	case err == nil:
 		r.running[cmd.Process] = true
 		return 0, nil

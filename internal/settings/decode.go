@@ -30,7 +30,8 @@ func read[File User | Project](path string) (file File, err error) {
 	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err = decoder.Decode(&document); errors.Is(err, io.EOF) {
+	err = decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
 		return file, nil
 	} else if err == nil {
 		c := checker{path: path, seen: map[visit]bool{}}

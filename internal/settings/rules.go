@@ -62,8 +62,10 @@ const (
 
 // Apply puts the choices of login and endpoint into o.
 func (c Choices) Apply(o *platform.Options) {
-	o.AWSProfile, o.AWSRoleARN = cmp.Or(c.AWSProfile, o.AWSProfile), cmp.Or(c.AWSRoleARN, o.AWSRoleARN)
-	o.AzureLogin, o.Endpoint = cmp.Or(c.AzureLogin, o.AzureLogin), cmp.Or(platform.Endpoint(c.Endpoint), o.Endpoint)
+	o.AWSProfile = cmp.Or(c.AWSProfile, o.AWSProfile)
+	o.AWSRoleARN = cmp.Or(c.AWSRoleARN, o.AWSRoleARN)
+	o.AzureLogin = cmp.Or(c.AzureLogin, o.AzureLogin)
+	o.Endpoint = cmp.Or(platform.Endpoint(c.Endpoint), o.Endpoint)
 	if c.Endpoint == AutoEndpoint {
 		o.Endpoint = ""
 	}

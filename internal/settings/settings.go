@@ -59,7 +59,8 @@ const ProjectFile = ".tfctx.yaml"
 
 // UserFile returns the path of the user's file, or "" if they have no home.
 func UserFile(home string) string {
-	switch xdg, appData := os.Getenv("XDG_CONFIG_HOME"), os.Getenv("APPDATA"); {
+	xdg, appData := os.Getenv("XDG_CONFIG_HOME"), os.Getenv("APPDATA")
+	switch {
 	case filepath.IsAbs(xdg):
 		return filepath.Join(xdg, "tfctx", "config.yaml")
 	case runtime.GOOS == "windows" && appData != "":

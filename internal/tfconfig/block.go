@@ -133,7 +133,8 @@ func translate(expr hcl.Expression, text []byte) string {
 	for _, token := range tokens {
 		if token.Type == hclsyntax.TokenStringLit {
 			escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(string(token.Bytes))
-			parts, done = append(parts, string(template[done:token.Range.Start.Byte]), escaped), token.Range.End.Byte
+			parts = append(parts, string(template[done:token.Range.Start.Byte]), escaped)
+			done = token.Range.End.Byte
 		}
 	}
 	return `"` + strings.Join(parts, "") + string(template[done:]) + `"`

@@ -26,18 +26,18 @@ const (
 	pathFile   = "path" // for people who look for a backup by hand
 )
 
-// shelf is the directory that holds one kubeconfig's backups.
-type shelf string
+// backupFolder is the directory that holds one kubeconfig's backups.
+type backupFolder string
 
-func (s Store) shelf(f *file) shelf {
+func (s Store) backupsOf(f *file) backupFolder {
 	sum := sha256.Sum256([]byte(f.real))
-	return shelf(filepath.Join(s.BackupDir, hex.EncodeToString(sum[:8])))
+	return backupFolder(filepath.Join(s.BackupDir, hex.EncodeToString(sum[:8])))
 }
 
-func (s shelf) dir(id int64) string { return filepath.Join(string(s), strconv.FormatInt(id, 10)) }
+func (s backupFolder) dir(id int64) string { return filepath.Join(string(s), strconv.FormatInt(id, 10)) }
 
 // ids returns the backups, oldest first.
-func (s shelf) ids() []int64 {
+func (s backupFolder) ids() []int64 {
 	entries, _ := os.ReadDir(string(s)) // no directory, no backups
 	var ids []int64
 	for _, e := range entries {
@@ -49,7 +49,7 @@ func (s shelf) ids() []int64 {
 	return ids
 }
 
-func (s shelf) put(id int64, label string, r revision) error {
+func (s backupFolder) put(id int64, label string, r revision) error {
 	draft := filepath.Join(string(s), "new")
 	_ = os.RemoveAll(draft)
 	defer os.RemoveAll(draft)
@@ -66,10 +66,10 @@ func (s shelf) put(id int64, label string, r revision) error {
 
 // spend takes a backup out of undo's way. It is kept, since it may be the only
 // copy of something, until later backups push it out.
-func (s shelf) spend(id int64) { _ = os.Rename(s.dir(id), s.dir(id)+".undone") }
+func (s backupFolder) spend(id int64) { _ = os.Rename(s.dir(id), s.dir(id)+".undone") }
 
 // drop removes a backup in one step, so that a kill leaves no half of one.
-func (s shelf) drop(dir string) {
+func (s backupFolder) drop(dir string) {
 	trash := filepath.Join(string(s), "old")
 	_ = os.RemoveAll(trash)
 	_ = os.Rename(dir, trash)
@@ -77,7 +77,7 @@ func (s shelf) drop(dir string) {
 }
 
 // trim drops the oldest backups, spent or not, beyond the limit.
-func (s shelf) trim() {
+func (s backupFolder) trim() {
 	entries, _ := os.ReadDir(string(s)) // in order of name, and so of time
 	entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return e.Name()[0] > '9' })
 	for _, e := range entries[:max(len(entries)-maxBackups, 0)] {
@@ -91,12 +91,13 @@ type backup struct {
 	before, after []byte
 }
 
-func (s shelf) get(id int64) (backup, error) {
+func (s backupFolder) get(id int64) (backup, error) {
 	var b backup
 	var label []byte
 	for name, into := range map[string]*[]byte{beforeFile: &b.before, afterFile: &b.after, labelFile: &label} {
 		var err error
-		if *into, err = os.ReadFile(filepath.Join(s.dir(id), name)); err != nil {
+		*into, err = os.ReadFile(filepath.Join(s.dir(id), name))
+		if err != nil {
 			return backup{}, s.damaged(id, problem.OS(err))
 		}
 	}
@@ -104,7 +105,7 @@ func (s shelf) get(id int64) (backup, error) {
 	return b, nil
 }
 
-func (s shelf) damaged(id int64, cause error) error {
+func (s backupFolder) damaged(id int64, cause error) error {
 	return problem.New("the backup %s is damaged: %w", s.dir(id), cause).Try("remove that directory to reach the backups before it")
 }
 
@@ -115,19 +116,20 @@ func (s Store) backUp(label string, revisions []revision, write func() error) (e
 	}
 	id := time.Now().UnixNano()
 	for _, r := range revisions {
-		id = slices.Max(append(s.shelf(r.file).ids(), id-1)) + 1 // the clock may have gone back
+		id = slices.Max(append(s.backupsOf(r.file).ids(), id-1)) + 1 // the clock may have gone back
 	}
 	defer func() {
 		for _, r := range revisions {
-			if shelf := s.shelf(r.file); err == nil || errors.Is(err, errHalfDone) {
-				shelf.trim()
+			folder := s.backupsOf(r.file)
+			if err == nil || errors.Is(err, errHalfDone) {
+				folder.trim()
 			} else {
-				shelf.drop(shelf.dir(id))
+				folder.drop(folder.dir(id))
 			}
 		}
 	}()
 	for _, r := range revisions {
-		if err := s.shelf(r.file).put(id, label, r); err != nil {
+		if err := s.backupsOf(r.file).put(id, label, r); err != nil {
 			return problem.New("cannot back up %s in %s: %w", r.path, s.BackupDir, problem.OS(err)).
 				Try("free some space there, or point XDG_STATE_HOME at a writable directory; the kubeconfig is as it was")
 		}

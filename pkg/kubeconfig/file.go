@@ -173,7 +173,8 @@ func (f *file) isCurrent() bool {
 	for {
 		n, err := disk.Read(buffer)
 		var same bool
-		if rest, same = bytes.CutPrefix(rest, buffer[:n]); !same || err != nil {
+		rest, same = bytes.CutPrefix(rest, buffer[:n])
+		if !same || err != nil {
 			return same && len(rest) == 0 && errors.Is(err, io.EOF)
 		}
 	}

@@ -44,7 +44,8 @@ func newIndex(text []byte) (*index, bool) {
 		switch {
 		case t.depth == 1:
 			section = string(t.key)
-			ok, entries = x.addKey(section, *t), x.lists[section]
+			ok = x.addKey(section, *t)
+			entries = x.lists[section]
 		case entries != nil:
 			ok = entries.add(text, t)
 		default:

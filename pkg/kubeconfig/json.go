@@ -23,7 +23,8 @@ func readJSON(d *jsontext.Decoder) (*yaml.Node, error) {
 	case '"':
 		return stringNode(token.String()), nil
 	case '{':
-		n.Kind, closing = yaml.MappingNode, '}'
+		n.Kind = yaml.MappingNode
+		closing = '}'
 	case '[':
 	default:
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: token.String()}, nil
@@ -65,7 +66,8 @@ func writeJSON(e *jsontext.Encoder, n *yaml.Node) error {
 	open, closing := jsontext.BeginArray, jsontext.EndArray
 	switch {
 	case n.Kind == yaml.MappingNode:
-		open, closing = jsontext.BeginObject, jsontext.EndObject
+		open = jsontext.BeginObject
+		closing = jsontext.EndObject
 	case n.Kind == yaml.SequenceNode:
 	case n.Tag == tagString:
 		return e.WriteToken(jsontext.String(n.Value))

@@ -53,9 +53,11 @@ func newLexer(text []byte) *lexer {
 
 // line returns the line at offset i without its ending, and the next's offset.
 func (l *lexer) line(i int) (line []byte, next int) {
-	line, next = l.text[i:], len(l.text)
+	line = l.text[i:]
+	next = len(l.text)
 	if n := bytes.IndexByte(line, '\n'); n >= 0 {
-		line, next = line[:n], i+n+1
+		line = line[:n]
+		next = i + n + 1
 	}
 	if n := len(line) - 1; n >= 0 && line[n] == '\r' {
 		line = line[:n]
@@ -83,7 +85,8 @@ func (l *lexer) next() (*token, bool) {
 			continue
 		}
 		if len(l.stack) == 0 && l.opener == 0 && string(bytes.TrimRight(line, " ")) == "---" {
-			l.at, l.opener = next, -1
+			l.at = next
+			l.opener = -1
 			continue
 		}
 		l.doubt = !l.read(t, line) || !l.nest(t) || l.hasTabs && bytes.IndexByte(l.text[t.start:t.value.end], '\t') >= 0
@@ -100,13 +103,15 @@ func (l *lexer) read(t *token, line []byte) bool {
 	}
 	at, parent := t.column, t.dash
 	if n := keyLength(line[at:]); n > 0 {
-		t.key, parent = line[at:at+n], t.column
+		t.key = line[at : at+n]
+		parent = t.column
 		at += n + len(":")
 	} else if t.dash < 0 {
 		return false
 	}
 	t.value = span{t.start + at, t.start + at}
-	if at += indentOf(line[at:]); at == len(line) || line[at] == '#' {
+	at += indentOf(line[at:])
+	if at == len(line) || line[at] == '#' {
 		return t.key != nil
 	}
 	t.value.start = t.start + at
@@ -145,7 +150,8 @@ func (l *lexer) nest(t *token) bool {
 		l.stack = append(l.stack, own)
 	default:
 		for l.stack[len(l.stack)-1] != own {
-			if l.stack = l.stack[:len(l.stack)-1]; len(l.stack) == 0 {
+			l.stack = l.stack[:len(l.stack)-1]
+			if len(l.stack) == 0 {
 				return false
 			}
 		}
@@ -153,7 +159,8 @@ func (l *lexer) nest(t *token) bool {
 	if t.dash >= 0 && t.key != nil {
 		l.stack = append(l.stack, collection{t.column, false})
 	}
-	t.depth, l.opener = len(l.stack), -1
+	t.depth = len(l.stack)
+	l.opener = -1
 	if t.value.start == t.value.end {
 		l.opener = t.column
 	}
@@ -171,7 +178,8 @@ func isOrdinary(text []byte) bool {
 				break
 			}
 		}
-		switch c := text[i]; {
+		c := text[i]
+		switch {
 		case c-' ' < 0x7f-' ', c == '\n', c == '\t':
 		case c == '\r':
 			if i+1 == len(text) || text[i+1] != '\n' {

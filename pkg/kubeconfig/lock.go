@@ -48,7 +48,8 @@ func (s *lockSet) cover(ctx context.Context, revisions []revision) error {
 		}
 	}
 	slices.Sort(paths)
-	if paths = slices.Compact(paths); len(paths) == len(s.paths) {
+	paths = slices.Compact(paths)
+	if len(paths) == len(s.paths) {
 		return nil
 	}
 	s.release()
@@ -57,7 +58,8 @@ func (s *lockSet) cover(ctx context.Context, revisions []revision) error {
 		if err != nil {
 			return err
 		}
-		s.paths, s.held = append(s.paths, path), append(s.held, f)
+		s.paths = append(s.paths, path)
+		s.held = append(s.held, f)
 	}
 	return nil
 }
@@ -66,7 +68,8 @@ func (s *lockSet) release() {
 	for i, f := range s.held {
 		unlock(f, s.paths[i])
 	}
-	s.paths, s.held = nil, nil
+	s.paths = nil
+	s.held = nil
 }
 
 func (s *lockSet) say(format string, args ...any) {

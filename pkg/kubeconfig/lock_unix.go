@@ -23,7 +23,8 @@ func placeLock(path string, breakStale func() bool) (*os.File, error) {
 		return nil, err
 	}
 	defer dir.Close()
-	switch err := flock(dir); {
+	err = flock(dir)
+	switch {
 	case errors.Is(err, syscall.EWOULDBLOCK):
 		return nil, fs.ErrExist
 	case err != nil:
@@ -39,7 +40,8 @@ func placeLock(path string, breakStale func() bool) (*os.File, error) {
 		return nil, err
 	}
 	defer os.Remove(draft)
-	if err = os.Link(draft, path); err == nil {
+	err = os.Link(draft, path)
+	if err == nil {
 		return f, nil
 	}
 	_ = f.Close()

@@ -95,7 +95,8 @@ func patch(live, before, after *yaml.Node) {
 	}
 	for pair := range slices.Chunk(after.Content, 2) {
 		key, value := pair[0].Value, pair[1]
-		switch old, have := field(before, key), field(live, key); {
+		old, have := field(before, key), field(live, key)
+		switch {
 		case equalNodes(old, value):
 		case isMapping(old) && isMapping(value) && isMapping(have):
 			patch(have, old, value)

@@ -47,13 +47,15 @@ func (files fileList) outline() (*Outline, error) {
 		// A file with no contexts may be no kubeconfig at all; the parser tells.
 		if x, ok := newIndex(text); ok && len(x.lists[contextsKey].entries) > 0 {
 			o.indexes[f] = x
-			current, names = x.current, slices.Collect(maps.Keys(x.lists[contextsKey].byName))
+			current = x.current
+			names = slices.Collect(maps.Keys(x.lists[contextsKey].byName))
 		} else {
 			config, err := f.config()
 			if err != nil {
 				return nil, err
 			}
-			current, names = config.CurrentContext, slices.Collect(maps.Keys(config.Contexts))
+			current = config.CurrentContext
+			names = slices.Collect(maps.Keys(config.Contexts))
 		}
 		for _, name := range names {
 			o.homes[name] = f
@@ -128,7 +130,8 @@ func (x *index) summary(name, extension string) (Summary, bool) {
 			}
 			value, _ = stringOf(x.text, *t)
 		}
-		switch key, inExtensions := path[t.depth], path[fieldDepth] == "extensions"; {
+		key, inExtensions := path[t.depth], path[fieldDepth] == "extensions"
+		switch {
 		case path[entryDepth] != "context":
 		case t.depth == fieldDepth && key == "cluster":
 			s.Cluster = value
@@ -136,7 +139,8 @@ func (x *index) summary(name, extension string) (Summary, bool) {
 			s.Namespace = value
 		case t.depth == itemDepth && inExtensions:
 			if t.dash >= 0 {
-				item, labels = "", map[string]string{}
+				item = ""
+				labels = map[string]string{}
 			}
 			if key == "name" {
 				item = value

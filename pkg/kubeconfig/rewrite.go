@@ -45,7 +45,8 @@ func parseDocuments(text []byte) ([]*yaml.Node, error) {
 	var documents []*yaml.Node
 	for {
 		var document yaml.Node
-		switch err := decoder.Decode(&document); {
+		err := decoder.Decode(&document)
+		switch {
 		case errors.Is(err, io.EOF):
 			return documents, nil
 		case err != nil:
@@ -134,14 +135,16 @@ func expanded(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		target := expanded(n.Alias)
 		walk(target, func(c *yaml.Node) { c.HeadComment, c.LineComment, c.FootComment = "", "", "" })
-		target.HeadComment, target.FootComment = n.HeadComment, n.FootComment
+		target.HeadComment = n.HeadComment
+		target.FootComment = n.FootComment
 		if target.Kind == yaml.ScalarNode {
 			target.LineComment = n.LineComment
 		}
 		return target
 	}
 	c := *n
-	c.Anchor, c.Content = "", nil
+	c.Anchor = ""
+	c.Content = nil
 	for _, child := range n.Content {
 		c.Content = append(c.Content, expanded(child))
 	}

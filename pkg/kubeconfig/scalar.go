@@ -14,7 +14,8 @@ import (
 // scalar finds the end of the value that starts with rest, the remainder of
 // t's first line. parent is the column of the key or dash that it belongs to.
 func (l *lexer) scalar(t *token, rest []byte, parent int) bool {
-	switch c := rest[0]; {
+	c := rest[0]
+	switch {
 	case c == '"' || c == '\'':
 		return l.quoted(t, c)
 	case c == '|' || c == '>':
@@ -37,7 +38,8 @@ func (l *lexer) plain(t *token, rest []byte, parent int) bool {
 		if bytes.HasSuffix(text, []byte(":")) || bytes.Contains(text, []byte(": ")) {
 			return false
 		}
-		t.value.end, t.end = start+len(text), next
+		t.value.end = start + len(text)
+		t.end = next
 		if commented {
 			return true
 		}
@@ -49,7 +51,9 @@ func (l *lexer) plain(t *token, rest []byte, parent int) bool {
 			start = next
 			line, next = l.line(start)
 			indent := indentOf(line)
-			if rest, start = line[indent:], start+indent; len(rest) > 0 && (indent <= parent || rest[0] == '#') {
+			rest = line[indent:]
+			start = start + indent
+			if len(rest) > 0 && (indent <= parent || rest[0] == '#') {
 				return true
 			}
 		}
@@ -60,7 +64,8 @@ func (l *lexer) plain(t *token, rest []byte, parent int) bool {
 func (l *lexer) quoted(t *token, quote byte) bool {
 	escaped := false
 	for i := t.value.start + 1; i < len(l.text); i++ {
-		switch c := l.text[i]; {
+		c := l.text[i]
+		switch {
 		case c == '\\' && quote == '"':
 			escaped = true
 			i++
@@ -107,7 +112,8 @@ func (l *lexer) block(t *token, header []byte, parent int) bool {
 	indent := 0
 	header = header[1:]
 	if len(header) > 0 && '1' <= header[0] && header[0] <= '9' {
-		indent, header = parent+int(header[0]-'0'), header[1:]
+		indent = parent + int(header[0]-'0')
+		header = header[1:]
 	}
 	if !isBlankOrComment(bytes.TrimPrefix(header, []byte("-"))) {
 		return false
@@ -122,7 +128,8 @@ func (l *lexer) block(t *token, header []byte, parent int) bool {
 		case n <= parent || n < indent:
 			next = len(l.text)
 		default:
-			if t.end = next; indent == 0 {
+			t.end = next
+			if indent == 0 {
 				indent = n
 			}
 		}

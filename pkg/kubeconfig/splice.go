@@ -91,7 +91,8 @@ func (s *splicer) editList(key string, changes []edit) error {
 			left--
 		} else {
 			var err error
-			if replacement.text, err = list.patched(s.text[replacement.start:replacement.end], e); err != nil {
+			replacement.text, err = list.patched(s.text[replacement.start:replacement.end], e)
+			if err != nil {
 				return err
 			}
 		}
@@ -152,7 +153,8 @@ func (s *splicer) result() content {
 	ended := true
 	add := func(piece []byte) {
 		if len(piece) > 0 {
-			out, ended = append(out, piece), piece[len(piece)-1] == '\n'
+			out = append(out, piece)
+			ended = piece[len(piece)-1] == '\n'
 		}
 	}
 	slices.SortStableFunc(s.cuts, func(a, b cut) int { return cmp.Compare(a.start, b.start) })

@@ -65,14 +65,14 @@ type undoing struct {
 func (u *undoing) newest() int64 {
 	ids := []int64{0}
 	for _, f := range u.files {
-		ids = append(ids, u.store.shelf(f).ids()...)
+		ids = append(ids, u.store.backupsOf(f).ids()...)
 	}
 	return slices.Max(ids)
 }
 
 func (u *undoing) spendBackups() {
 	for _, f := range u.files {
-		u.store.shelf(f).spend(u.id)
+		u.store.backupsOf(f).spend(u.id)
 	}
 }
 
@@ -85,17 +85,18 @@ func (u *undoing) plan() (revisions []revision, err error) {
 	}
 	for _, f := range u.files {
 		// Reverting a part of a file that has been wrecked would help nobody.
-		if _, err := f.config(); slices.Contains(u.store.shelf(f).ids(), u.id) && (err != nil || len(f.data) == 0) {
+		if _, err := f.config(); slices.Contains(u.store.backupsOf(f).ids(), u.id) && (err != nil || len(f.data) == 0) {
 			return nil, problem.New("%w", cmp.Or(err, fmt.Errorf("kubeconfig %s is empty or missing", f.path))).
-				Try("to get it back as tfctx last wrote it, copy " + filepath.Join(u.store.shelf(f).dir(u.id), afterFile) + " over it")
+				Try("to get it back as tfctx last wrote it, copy " + filepath.Join(u.store.backupsOf(f).dir(u.id), afterFile) + " over it")
 		}
 	}
-	if u.Before, err = u.files.merge(); err != nil {
+	u.Before, err = u.files.merge()
+	if err != nil {
 		return nil, err
 	}
 	result := slices.Clone(u.files)
 	for i, f := range u.files {
-		if !slices.Contains(u.store.shelf(f).ids(), u.id) {
+		if !slices.Contains(u.store.backupsOf(f).ids(), u.id) {
 			continue
 		}
 		r, err := u.revert(f)
@@ -103,7 +104,8 @@ func (u *undoing) plan() (revisions []revision, err error) {
 			return nil, err
 		}
 		if next := r.next.bytes(); !bytes.Equal(next, f.data) {
-			revisions, u.Files = append(revisions, r), append(u.Files, f.path)
+			revisions = append(revisions, r)
+			u.Files = append(u.Files, f.path)
 			result[i] = &file{path: f.path, data: next}
 		}
 	}
@@ -112,8 +114,8 @@ func (u *undoing) plan() (revisions []revision, err error) {
 }
 
 func (u *undoing) revert(f *file) (revision, error) {
-	shelf := u.store.shelf(f)
-	b, err := shelf.get(u.id)
+	folder := u.store.backupsOf(f)
+	b, err := folder.get(u.id)
 	if err != nil {
 		return revision{}, err
 	}
@@ -121,7 +123,7 @@ func (u *undoing) revert(f *file) (revision, error) {
 	before, errBefore := parse(b.before)
 	after, errAfter := parse(b.after)
 	if err := errors.Join(errBefore, errAfter); err != nil {
-		return revision{}, shelf.damaged(u.id, err)
+		return revision{}, folder.damaged(u.id, err)
 	}
 	if bytes.Equal(f.data, b.after) {
 		return revision{f, content{b.before}}, nil
@@ -144,7 +146,8 @@ func (u *undoing) threeWay(now, before, after *api.Config) (*api.Config, error) 
 	// A namespace chosen since is no reason to keep the rest.
 	for name, c := range now.Contexts {
 		if was := after.Contexts[name]; was != nil && was.Namespace != c.Namespace {
-			if was.Namespace = c.Namespace; before.Contexts[name] != nil {
+			was.Namespace = c.Namespace
+			if before.Contexts[name] != nil {
 				before.Contexts[name].Namespace = c.Namespace
 			}
 		}

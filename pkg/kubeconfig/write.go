@@ -65,12 +65,14 @@ func commit(revisions []revision) (err error) {
 	}()
 	owned := make([]bool, len(revisions))
 	for i, r := range revisions {
-		if owned[i], err = r.writeDraft(); err != nil {
+		owned[i], err = r.writeDraft()
+		if err != nil {
 			return r.cannotWrite(err)
 		}
 	}
 	for i, r := range revisions {
-		if err = r.replace(owned[i]); err == nil {
+		err = r.replace(owned[i])
+		if err == nil {
 			continue
 		}
 		if now, _ := os.ReadFile(r.real); i == 0 && bytes.Equal(now, r.data) {
@@ -90,7 +92,8 @@ func (r revision) writeDraft() (owned bool, err error) {
 		if r.info == nil {
 			return nil
 		}
-		if owned = copyOwner(f, r.info) == nil; !owned {
+		owned = copyOwner(f, r.info) == nil
+		if !owned {
 			return nil
 		}
 		return f.Chmod(r.info.Mode().Perm())

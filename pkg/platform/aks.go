@@ -57,14 +57,16 @@ func aks() cloud {
 
 func readAKS(a tfstate.Value) (draft, bool) {
 	var d draft
-	d.Name, d.Region = a.Get("name").Text(), azureLocation(a)
+	d.Name = a.Get("name").Text()
+	d.Region = azureLocation(a)
 	d.setID(cluster.AKS, a.Get("id").Text())
 
 	entra := a.Get("azure_active_directory_role_based_access_control.0")
 	if entra.IsNull() { // where azurerm 2 kept it
 		entra = a.Get("role_based_access_control.0.azure_active_directory.0")
 	}
-	d.Access.Entra, d.Access.Tenant = !entra.IsNull(), entra.Get("tenant_id").Text()
+	d.Access.Entra = !entra.IsNull()
+	d.Access.Tenant = entra.Get("tenant_id").Text()
 
 	d.readAKSConfig(a, "kube_admin_config", true)
 	d.readAKSConfig(a, "kube_config", false)
@@ -98,7 +100,8 @@ func readAzAPICluster(a tfstate.Value) (draft, bool) {
 		`add an azapi_resource_action on it with action = "listClusterUserCredential"`,
 		`and response_export_values = ["kubeconfigs"], then apply`,
 	)}
-	d.Name, d.Region = a.Get("name").Text(), azureLocation(a)
+	d.Name = a.Get("name").Text()
+	d.Region = azureLocation(a)
 	d.setID(cluster.AKS, a.Get("id").Text())
 	d.Endpoints.Default = d.server(firstText(a.Get("output").Dynamic(), "properties.privateFQDN", "properties.fqdn"))
 	for _, attribute := range []string{"body", "output"} {
@@ -118,7 +121,8 @@ func readAzAPIAction(a tfstate.Value) (draft, bool) {
 	}
 	d := draft{piecemeal: true, suggest: advise(`set response_export_values = ["kubeconfigs"] on it, then apply`)}
 	// An action reads a cluster and does not own it, even as a resource.
-	d.Identity, d.Rank = id, cluster.DataSource
+	d.Identity = id
+	d.Rank = cluster.DataSource
 	for _, attribute := range []string{"output", "sensitive_output"} {
 		if raw := a.Get(attribute).Dynamic().Get("kubeconfigs.0.value").Text(); raw != "" {
 			d.readKubeconfig(unbase64(raw), admin)
@@ -150,7 +154,8 @@ func aksHostRegion(host string) (string, bool) {
 
 // azureEnvironment is kubelogin's name for the cloud that a server is in.
 func azureEnvironment(server string) string {
-	switch host := hostname(server); {
+	host := hostname(server)
+	switch {
 	case strings.HasSuffix(host, ".azk8s.cn"):
 		return "AzureChinaCloud"
 	case strings.HasSuffix(host, ".azure.us"):
@@ -172,7 +177,8 @@ func checkAKS(s cluster.Sighting) error {
 }
 
 func aksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
-	switch a := s.Access; {
+	a := s.Access
+	switch {
 	case o.Admin && a.Entra && !a.Admin.Usable():
 		return nil, problem.New("it has no admin credentials; its local accounts may be disabled").
 			Try("sign in with Entra ID instead: --admin=false")

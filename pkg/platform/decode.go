@@ -130,12 +130,14 @@ func (d *draft) setCredentials(c cluster.Credentials, admin bool) {
 		}
 	}
 	if len(c.Certificate) == 0 || len(c.Key) == 0 {
-		c.Certificate, c.Key = nil, nil
+		c.Certificate = nil
+		c.Key = nil
 	}
 	if c.Token != "" || c.Username == "" || c.Password == "" {
 		c.Username, c.Password = "", "" // client-go refuses a token beside a password
 	}
-	if c.Expires = Expiry(c.Certificate); c.Expires.IsZero() {
+	c.Expires = Expiry(c.Certificate)
+	if c.Expires.IsZero() {
 		c.Expires = tokenExpiry(c.Token)
 	}
 	if admin {

@@ -97,7 +97,8 @@ func (d *draft) borrow(from *draft) {
 		return
 	}
 	if d.piecemeal && d.CA == nil && from.CA != nil {
-		d.Endpoints, d.CA = from.Endpoints, from.CA
+		d.Endpoints = from.Endpoints
+		d.CA = from.CA
 	}
 	if !cluster.SameServer(d.Endpoints.Default, from.Endpoints.Default) || !bytes.Equal(d.CA, from.CA) {
 		return

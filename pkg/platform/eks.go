@@ -168,7 +168,8 @@ func recogniseEKS(c command) (Recognised, bool) {
 	r := Recognised{Identity: cluster.Identity{Platform: cluster.EKS}}
 	switch {
 	case c.isBuiltin(cluster.EKS), c.program() == "aws" && slices.Contains(c.Args, "eks") && slices.Contains(c.Args, "get-token"):
-		r.Name, r.Access.OutpostID = c.flag("--cluster-name"), c.flag("--cluster-id")
+		r.Name = c.flag("--cluster-name")
+		r.Access.OutpostID = c.flag("--cluster-id")
 	case c.program() == "aws-iam-authenticator" && slices.Contains(c.Args, "token"):
 		r.Name = c.flag("-i", "--cluster-id")
 	default:

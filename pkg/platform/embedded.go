@@ -101,7 +101,8 @@ func (d *draft) rebuildLogin(u *api.AuthInfo) {
 	case u.AuthProvider != nil && u.AuthProvider.Name == "gcp":
 		r.Platform = cluster.GKE
 	case u.AuthProvider != nil && u.AuthProvider.Name == "azure":
-		r.Platform, r.Access = cluster.AKS, cluster.Access{Entra: true, Tenant: u.AuthProvider.Config["tenant-id"]}
+		r.Platform = cluster.AKS
+		r.Access = cluster.Access{Entra: true, Tenant: u.AuthProvider.Config["tenant-id"]}
 	case u.Exec != nil:
 		d.fail(problem.New("its kubeconfig logs in by running %.60q, and commands in state are never copied", command{u.Exec}.program()).
 			Try("add this cluster with its vendor's own tool"))

@@ -75,7 +75,8 @@ func readGKE(a tfstate.Value) (draft, bool) {
 // sortGKEEndpoint files the default endpoint under its kind.
 func (d *draft) sortGKEEndpoint() {
 	e := &d.Endpoints
-	switch _, named := gkeHostRegion(hostname(e.Default)); {
+	_, named := gkeHostRegion(hostname(e.Default))
+	switch {
 	case named:
 		e.DNS = e.Default
 	case e.Default == e.Private || isPrivateIP(hostname(e.Default)):

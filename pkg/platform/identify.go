@@ -22,7 +22,8 @@ func Identify(config *api.Config, context string) Recognised {
 	}
 	// The login's region is only where the token is signed; the others are the cluster's own.
 	var d draft
-	d.Platform, d.Name = r.Platform, r.Name
+	d.Platform = r.Platform
+	d.Name = r.Name
 	if id, ok := identifyServer(config.Clusters[entry.Cluster].Server); ok {
 		d.learn(id)
 	}

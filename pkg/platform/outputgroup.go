@@ -103,12 +103,14 @@ func gather(groups []*group) []*group {
 func (g *group) draft(enclosing ...*group) (*draft, bool) {
 	region, project := g.text(roleRegion), g.text(roleProject)
 	for _, outer := range enclosing {
-		region, project = cmp.Or(region, outer.text(roleRegion)), cmp.Or(project, outer.text(roleProject))
+		region = cmp.Or(region, outer.text(roleRegion))
+		project = cmp.Or(project, outer.text(roleProject))
 	}
 
 	d := &draft{piecemeal: true, suggest: g.suggest}
 	at := cmp.Or(g.server().at, g.first)
-	d.Origin, d.Label = cluster.Origin{Address: at.address, Rank: cluster.Output}, at.label()
+	d.Origin = cluster.Origin{Address: at.address, Rank: cluster.Output}
+	d.Label = at.label()
 	d.Endpoints.Default = d.server(g.server().text)
 	d.setCA(g.text(roleCA))
 	d.Identity, _ = parseID(g.text(roleID))
@@ -170,7 +172,8 @@ func (g *group) guessPlatform(words []string, region, project string) cluster.Pl
 		return ""
 	}
 	server := g.server().text
-	switch address := strings.TrimPrefix(server, "https://"); {
+	address := strings.TrimPrefix(server, "https://")
+	switch {
 	case isIP(server), isIP(address) && (project != "" || gcpLocation().MatchString(region)):
 		return cluster.GKE // nothing else gives an endpoint as a bare address
 	case awsRegion().MatchString(region) && g.values[roleCA].name.has("authority"):
@@ -200,7 +203,8 @@ func (g *group) name(p cluster.Platform) string {
 
 // fill adds what depends on the platform.
 func (g *group) fill(d *draft, region string) {
-	d.Name, d.Region = cmp.Or(d.Name, g.name(d.Platform)), cmp.Or(d.Region, region)
+	d.Name = cmp.Or(d.Name, g.name(d.Platform))
+	d.Region = cmp.Or(d.Region, region)
 	switch d.Platform {
 	case cluster.EKS:
 		if id := g.text(roleClusterID); uuid().MatchString(id) && id != d.Name {

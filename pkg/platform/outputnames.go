@@ -97,7 +97,8 @@ func parseOutputName(name string) outputName {
 	n := outputName{words: splitWords(name)}
 	var own string
 	for _, word := range slices.Backward(n.words) {
-		if n.role, own = vocabulary(word, n.words); n.role != roleNone {
+		n.role, own = vocabulary(word, n.words)
+		if n.role != roleNone {
 			break
 		}
 	}

@@ -154,11 +154,13 @@ func (w *outputWalk) visitString(at *place, text string) {
 	// Usually the string's own name gives its role. In cluster_endpoints.dev
 	// and certificate_authority[0].data, a name further out does.
 	named, member := at, ""
-	switch up := at.parent; {
+	up := at.parent
+	switch {
 	case at.key == "data" && up.key == "0":
 		named = up.parent
 	case up.name.role != roleNone && (at.name.role == roleNone || len(at.name.label) > 0 && strings.HasSuffix(up.key, "s")):
-		named, member = up, at.key
+		named = up
+		member = at.key
 	}
 	if named.name.role == roleNone {
 		return

@@ -84,7 +84,8 @@ func readResource(r tfstate.Resource) (draft, bool) {
 		return draft{}, false
 	}
 	d, ok := read(r.Attributes)
-	d.Address, d.Tags = r.Address, readTags(r.Attributes)
+	d.Address = r.Address
+	d.Tags = readTags(r.Attributes)
 	if d.Rank == 0 {
 		d.Rank = cluster.Managed
 	}

@@ -25,7 +25,9 @@ type Description struct {
 // is for the caller to fill in.
 func Sight(from Description) (cluster.Sighting, error) {
 	var d draft
-	d.Identity, d.Access, d.Tags = from.Identity, from.Access, from.Tags
+	d.Identity = from.Identity
+	d.Access = from.Access
+	d.Tags = from.Tags
 	e := from.Endpoints
 	d.Endpoints = cluster.Endpoints{Default: d.server(e.Default), Public: d.server(e.Public), Private: d.server(e.Private), DNS: d.server(e.DNS)}
 	d.setCA(from.CA)

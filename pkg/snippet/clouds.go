@@ -51,12 +51,14 @@ func (w *wiring) dataSource() (item, error) {
 	switch {
 	case w.Platform == cluster.EKS && w.Name != "" && w.Region != "":
 		source = block("data", []string{eksType, w.blockName()}, append([]item{name}, w.awsRegion("")...)...)
-		if condition = "self.arn == " + quote(w.ID()); w.ID() == "" {
+		condition = "self.arn == " + quote(w.ID())
+		if w.ID() == "" {
 			condition = `split(":", self.arn)[3] == ` + quote(w.Region)
 		}
 	case w.Platform == cluster.AKS && w.Name != "" && w.Group != "":
 		source = block("data", []string{aksType, w.blockName()}, name, argument("resource_group_name", quote(w.Group)))
-		if condition = "lower(self.id) == " + quote(w.ID()); w.ID() == "" {
+		condition = "lower(self.id) == " + quote(w.ID())
+		if w.ID() == "" {
 			condition = call("contains", "[self.fqdn, self.private_fqdn]", quote(w.host()))
 		}
 	case w.Platform == cluster.GKE && w.ID() != "":

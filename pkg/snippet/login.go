@@ -24,7 +24,8 @@ const (
 
 // loginKind follows client-go, where static credentials switch a command off.
 func (w *wiring) loginKind() loginKind {
-	switch u := w.User; {
+	u := w.User
+	switch {
 	case len(u.ClientCertificateData) > 0 || u.ClientCertificate != "":
 		return byCertificate
 	case u.Token != "" || u.TokenFile != "":
@@ -41,7 +42,8 @@ func (w *wiring) loginKind() loginKind {
 }
 
 func (w *wiring) wireLogin(v values) error {
-	switch kind := w.loginKind(); {
+	kind := w.loginKind()
+	switch {
 	case kind == anonymously:
 	case kind == byCommand && w.options.Token:
 		if err := w.checkTokenIsSameUser(); err != nil {
@@ -118,7 +120,8 @@ func arguments(args []string, login platform.Recognised, v values) []expr {
 			quoted = append(quoted, quote(args[i]))
 			continue
 		}
-		if quoted = append(quoted, quote(flag), replacement); !joined {
+		quoted = append(quoted, quote(flag), replacement)
+		if !joined {
 			i++
 		}
 	}

@@ -63,7 +63,8 @@ func (i item) asObject() item {
 	if i.value != "" {
 		return i
 	}
-	i.isObject, i.body = true, slices.Clone(i.body)
+	i.isObject = true
+	i.body = slices.Clone(i.body)
 	for n := range i.body {
 		i.body[n] = i.body[n].asObject()
 	}

@@ -62,7 +62,8 @@ func (w *wiring) variables() []variable {
 func (w *wiring) declare(v variable) expr {
 	body := []item{argument("description", quote(cmp.Or(v.description, "A bearer token."))), argument("type", "string")}
 	if v.secret {
-		body, w.secrets = append(body, argument("sensitive", "true")), append(w.secrets, w.fullName(v))
+		body = append(body, argument("sensitive", "true"))
+		w.secrets = append(w.secrets, w.fullName(v))
 	}
 	w.support = append(w.support, block("variable", []string{w.fullName(v)}, body...).commented(v.comment...))
 	return expr("var." + w.fullName(v))
@@ -87,7 +88,8 @@ func Values(targets []Target, o Options) ([]byte, error) {
 		}
 		literals := w.staticValues()
 		login, _ := platform.Recognise(w.User.Exec)
-		literals.name, literals.region = quote(login.Name), quote(login.Region)
+		literals.name = quote(login.Name)
+		literals.region = quote(login.Region)
 		for _, v := range w.variables() {
 			if !v.secret {
 				d.add(argument(w.fullName(v), *v.part(&literals)))
@@ -146,10 +148,12 @@ func (w *wiring) ownerValues() (values, error) {
 			source.body = append(source.body, argument("depends_on", list([]expr{owner})))
 		}
 		a.reference = w.read(source)
-		if v, err = w.attributes(source.labels[0], a.reference); err != nil {
+		v, err = w.attributes(source.labels[0], a.reference)
+		if err != nil {
 			return values{}, err
 		}
 	}
-	v.name, v.region = a.reference+".name", `split(":", `+a.reference+".arn)[3]"
+	v.name = a.reference + ".name"
+	v.region = `split(":", ` + a.reference + ".arn)[3]"
 	return v, nil
 }

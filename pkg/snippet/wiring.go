@@ -52,7 +52,8 @@ func (w *wiring) connect() error {
 	}
 	var err error
 	for _, style := range candidates {
-		if err = w.try(style); err == nil {
+		err = w.try(style)
+		if err == nil {
 			return nil
 		}
 	}
@@ -69,7 +70,10 @@ func (w *wiring) refuse(style Style, cause error) error {
 }
 
 func (w *wiring) try(style Style) error {
-	w.style, w.settings, w.support, w.secrets = style, nil, nil, nil
+	w.style = style
+	w.settings = nil
+	w.support = nil
+	w.secrets = nil
 	if style == Context {
 		return w.wireContext()
 	}

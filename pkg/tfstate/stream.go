@@ -54,7 +54,8 @@ func (s stream) container(open, closing jsontext.Kind, visit func() error) error
 
 // value reads the next value whole.
 func (s stream) value() (Value, error) {
-	if *s.kept += valueCost; *s.kept > maxKept {
+	*s.kept += valueCost
+	if *s.kept > maxKept {
 		return Value{}, errKept
 	}
 	switch s.PeekKind() {
@@ -73,7 +74,8 @@ func (s stream) value() (Value, error) {
 	}
 	before := s.InputOffset()
 	token, err := s.ReadToken()
-	switch *s.kept += int(s.InputOffset() - before); {
+	*s.kept += int(s.InputOffset() - before)
+	switch {
 	case err != nil || token.Kind() == 'n':
 		return Value{}, err
 	case token.Kind() == '"':
@@ -98,10 +100,12 @@ func (s stream) resource(keep func(string) bool) (Value, error) {
 	var typed, wanted bool
 	kept := *s.kept
 	err := s.members(func(name string) error {
-		switch next := s.PeekKind(); {
+		next := s.PeekKind()
+		switch {
 		case name == "type":
 			err := s.into(fields, name)
-			typed, wanted = true, keep(fields[name].text)
+			typed = true
+			wanted = keep(fields[name].text)
 			return err
 		case typed && !wanted:
 			return s.SkipValue()

@@ -21,7 +21,8 @@ func Principal(text string) (string, error) {
 	parts := strings.Split(parsed.Resource, "/")
 	switch {
 	case err == nil && parsed.Service == "sts" && parts[0] == "assumed-role" && len(parts) > 1:
-		parsed.Service, parsed.Resource = "iam", "role/"+parts[1]
+		parsed.Service = "iam"
+		parsed.Resource = "role/" + parts[1]
 	case err != nil || parsed.Service != "iam" || parts[0] != "role" && parts[0] != "user" && parts[0] != "root":
 		return "", fmt.Errorf("%.120q is not the ARN of a role or a user", text)
 	}
@@ -66,7 +67,9 @@ func (c *Client) Access(ctx context.Context, id cluster.Identity, principal stri
 		return a, l.explain(err, "eks:DescribeCluster")
 	}
 	mode := cmp.Or(cloud.Value(cloud.Value(described.Cluster).AccessConfig).AuthenticationMode, types.AuthenticationModeConfigMap)
-	a.Mode, a.UsesEntries, a.UsesConfigMap = string(mode), mode != types.AuthenticationModeConfigMap, mode != types.AuthenticationModeApi
+	a.Mode = string(mode)
+	a.UsesEntries = mode != types.AuthenticationModeConfigMap
+	a.UsesConfigMap = mode != types.AuthenticationModeApi
 	if a.UsesEntries {
 		err = a.readEntry(ctx, api, id.Name)
 	}
@@ -81,7 +84,8 @@ func (a *Access) readEntry(ctx context.Context, api *eks.Client, name string) er
 		}
 		for _, entry := range page.AccessEntries {
 			if SamePrincipal(entry, a.Principal) {
-				a.Principal, a.HasEntry = entry, true
+				a.Principal = entry
+				a.HasEntry = true
 			}
 		}
 	}

@@ -113,7 +113,8 @@ func (c *Client) scan(ctx context.Context, l *login, region string) cluster.Scan
 	pages := eks.NewListClustersPaginator(api, &eks.ListClustersInput{Include: []string{"all"}, MaxResults: aws.Int32(100)})
 	for err == nil && pages.HasMorePages() {
 		var page *eks.ListClustersOutput
-		if page, err = cloud.Call(ctx, c.Pool, func() (*eks.ListClustersOutput, error) { return pages.NextPage(ctx) }); err == nil {
+		page, err = cloud.Call(ctx, c.Pool, func() (*eks.ListClustersOutput, error) { return pages.NextPage(ctx) })
+		if err == nil {
 			names = append(names, page.Clusters...)
 		}
 	}
@@ -135,7 +136,8 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 			failed = cmp.Or(failed, new(cloud.Failure(describeProfile(profile), err)))
 		} else if l.account == id.Account {
 			scan := cloud.NewScan(key(id.Account, id.Region), false, nil, c.describe(ctx, l, l.eks(id.Region), id.Region, id.Name))
-			if failed = &scan; scan.Err == nil {
+			failed = &scan
+			if scan.Err == nil {
 				return scan
 			}
 		}
@@ -152,15 +154,18 @@ func (c *Client) describe(ctx context.Context, l *login, api *eks.Client, region
 	out, err := cloud.Call(ctx, c.Pool, func() (*eks.DescribeClusterOutput, error) {
 		return api.DescribeCluster(ctx, &eks.DescribeClusterInput{Name: &name})
 	})
-	if _, f.Absent = errors.AsType[*types.ResourceNotFoundException](err); err != nil {
+	_, f.Absent = errors.AsType[*types.ResourceNotFoundException](err)
+	if err != nil {
 		if !f.Absent {
 			f.Err = l.explain(err, "eks:DescribeCluster")
 		}
 		return f
 	}
 	found := cloud.Value(out.Cluster)
-	f.Tags, f.Access.AWSProfile = found.Tags, l.profile
-	f.Endpoints.Default, f.CA = cloud.Value(found.Endpoint), cloud.Value(cloud.Value(found.CertificateAuthority).Data)
+	f.Tags = found.Tags
+	f.Access.AWSProfile = l.profile
+	f.Endpoints.Default = cloud.Value(found.Endpoint)
+	f.CA = cloud.Value(cloud.Value(found.CertificateAuthority).Data)
 	if outpost := found.OutpostConfig; outpost != nil && outpost.EtcdInstanceType == nil {
 		f.Access.OutpostID = cloud.Value(found.Id)
 	}

@@ -63,7 +63,9 @@ func (b Bucket) call(ctx context.Context, permission string, call func(*s3.Clien
 
 func (b Bucket) client(l *login, region string) *s3.Client {
 	return s3.NewFromConfig(l.config, func(o *s3.Options) {
-		if o.Region, o.UsePathStyle = region, b.PathStyle; b.Endpoint != "" {
+		o.Region = region
+		o.UsePathStyle = b.PathStyle
+		if b.Endpoint != "" {
 			o.BaseEndpoint = &b.Endpoint
 		}
 		if b.FIPS {
@@ -102,7 +104,8 @@ func (b Bucket) Get(ctx context.Context, name string) (body io.ReadCloser, err e
 	if key := b.CustomerKey; key != nil {
 		sum := md5.Sum(key)
 		input.SSECustomerAlgorithm = new("AES256")
-		input.SSECustomerKey, input.SSECustomerKeyMD5 = new(base64.StdEncoding.EncodeToString(key)), new(base64.StdEncoding.EncodeToString(sum[:]))
+		input.SSECustomerKey = new(base64.StdEncoding.EncodeToString(key))
+		input.SSECustomerKeyMD5 = new(base64.StdEncoding.EncodeToString(sum[:]))
 	}
 	// Without the second permission, S3 denies what it does not have.
 	err = b.call(ctx, "s3:GetObject and s3:ListBucket", func(api *s3.Client) error {

@@ -62,7 +62,9 @@ func identify(ctx context.Context, s Source) (*login, error) {
 		return nil, l.explain(err, "")
 	}
 	parsed, err := arn.Parse(cloud.Value(caller.Arn))
-	l.caller, l.account, l.partition = parsed.String(), parsed.AccountID, parsed.Partition
+	l.caller = parsed.String()
+	l.account = parsed.AccountID
+	l.partition = parsed.Partition
 	return l, err
 }
 

@@ -67,10 +67,12 @@ func EnvironmentProfile() string {
 // load makes sure that there are credentials, and returns them.
 func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	l := &login{asked: s.Profile, profile: cmp.Or(s.Profile, EnvironmentProfile())}
-	s.ConfigFiles, s.CredentialsFiles = cmp.Or(s.ConfigFiles, configFile()), cmp.Or(s.CredentialsFiles, credentialsFile())
+	s.ConfigFiles = cmp.Or(s.ConfigFiles, configFile())
+	s.CredentialsFiles = cmp.Or(s.CredentialsFiles, credentialsFile())
 	// The fallbacks have to be known while loading, when a role's STS client is made.
 	own, err := config.LoadSharedConfigProfile(ctx, cmp.Or(l.profile, os.Getenv("AWS_PROFILE"), "default"), func(o *config.LoadSharedConfigOptions) {
-		o.ConfigFiles, o.CredentialsFiles = filepath.SplitList(s.ConfigFiles), filepath.SplitList(s.CredentialsFiles)
+		o.ConfigFiles = filepath.SplitList(s.ConfigFiles)
+		o.CredentialsFiles = filepath.SplitList(s.CredentialsFiles)
 	})
 	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && l.profile != "" {
 		if role, ok := errors.AsType[config.SharedConfigAssumeRoleError](err); ok {
@@ -114,7 +116,8 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 
 func (s Source) assume(ctx context.Context, l *login) (aws.Credentials, error) {
 	l.config.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(s.sts(l), s.Role.ARN, func(o *stscreds.AssumeRoleOptions) {
-		if o.RoleSessionName = s.Role.Session; s.Role.ExternalID != "" {
+		o.RoleSessionName = s.Role.Session
+		if s.Role.ExternalID != "" {
 			o.ExternalID = &s.Role.ExternalID
 		}
 	}))
@@ -158,7 +161,8 @@ func (s Source) options(endpoint string) ([]func(*config.LoadOptions) error, err
 		config.WithRetryer(func() aws.Retryer {
 			return retry.NewStandard(func(o *retry.StandardOptions) {
 				// The SDK's retry quota would run out on a fleet that is throttled.
-				o.MaxAttempts, o.RateLimiter = cloud.Attempts, ratelimit.None
+				o.MaxAttempts = cloud.Attempts
+				o.RateLimiter = ratelimit.None
 				o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return cloud.Backoff(attempt), nil })
 			})
 		}),

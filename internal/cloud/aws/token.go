@@ -57,7 +57,8 @@ func (r TokenRequest) Fetch(ctx context.Context) (token cloud.Token, keep bool, 
 		token.Expires = found.Expires
 	}
 	signed, err := sts.NewPresignClient(sts.NewFromConfig(l.config, func(o *sts.Options) {
-		o.Credentials, o.Retryer = credentials.StaticCredentialsProvider{Value: found}, aws.NopRetryer{}
+		o.Credentials = credentials.StaticCredentialsProvider{Value: found}
+		o.Retryer = aws.NopRetryer{}
 		// The presigner leaves out the expiry, which EKS demands.
 		o.APIOptions = append(o.APIOptions, smithyhttp.SetHeaderValue("x-k8s-aws-id", r.Cluster), smithyhttp.SetHeaderValue("X-Amz-Expires", "60"))
 	})).PresignGetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})

@@ -64,7 +64,8 @@ func (l *Logins) authoriser(ctx context.Context, a Account) (func(*http.Request)
 		token, err := who.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{"https://storage.azure.com/.default"}})
 		return func(r *http.Request) { r.Header.Set("Authorization", "Bearer "+token.Token) }, err
 	default:
-		if a.Key, err = l.keys.Do(a, func() (string, error) { return a.fetchKey(ctx, who) }); err != nil {
+		a.Key, err = l.keys.Do(a, func() (string, error) { return a.fetchKey(ctx, who) })
+		if err != nil {
 			return nil, err
 		}
 	}

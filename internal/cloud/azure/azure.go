@@ -111,7 +111,8 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 func (c *Client) get(ctx context.Context, api *aks.ManagedClustersClient, id cluster.Identity) cloud.Finding {
 	found, err := cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientGetResponse, error) { return api.Get(ctx, id.Group, id.Name, nil) })
 	f := cloud.Finding{Absent: isAbsent(err)}
-	if f.Identity = id; err == nil {
+	f.Identity = id
+	if err == nil {
 		f = c.examine(ctx, api, found.ManagedCluster)
 	} else if !f.Absent {
 		f.Err = explain(err, userRole)
@@ -127,18 +128,23 @@ func (c *Client) examine(ctx context.Context, api *aks.ManagedClustersClient, fo
 		f.Err = errors.New("its ID cannot be read")
 		return f
 	}
-	f.Account, f.Group, f.Tags = id.SubscriptionID, id.ResourceGroupName, map[string]string{}
+	f.Account = id.SubscriptionID
+	f.Group = id.ResourceGroupName
+	f.Tags = map[string]string{}
 	for name, value := range found.Tags {
 		f.Tags[name] = cloud.Value(value)
 	}
 	properties := cloud.Value(found.Properties)
-	if f.Unusable = unusable(properties); f.Unusable != nil {
+	f.Unusable = unusable(properties)
+	if f.Unusable != nil {
 		return f
 	}
 
 	var options aks.ManagedClustersClientListClusterUserCredentialsOptions
 	if entra := properties.AADProfile; entra != nil {
-		f.Access.Entra, f.Access.Tenant, options.Format = true, cloud.Value(entra.TenantID), new(aks.FormatExec)
+		f.Access.Entra = true
+		f.Access.Tenant = cloud.Value(entra.TenantID)
+		options.Format = new(aks.FormatExec)
 	}
 	role := userRole
 	f.Kubeconfig, err = c.kubeconfig(ctx, func() (aks.CredentialResults, error) {
@@ -153,7 +159,8 @@ func (c *Client) examine(ctx context.Context, api *aks.ManagedClustersClient, fo
 		})
 	}
 	// The cluster is known to exist, so this failure is its own and not the subscription's.
-	if f.Absent = isAbsent(err); err != nil && !f.Absent {
+	f.Absent = isAbsent(err)
+	if err != nil && !f.Absent {
 		f.Unusable = problem.New("its credentials cannot be fetched: %w", explain(err, role))
 	}
 	return f

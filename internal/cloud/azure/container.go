@@ -50,7 +50,8 @@ func (c Container) get(ctx context.Context, blob string, query url.Values) (io.R
 	}
 	response.Body.Close()
 	code := response.Header.Get("X-Ms-Error-Code")
-	switch e := problem.New("%d %.80s", response.StatusCode, code); {
+	e := problem.New("%d %.80s", response.StatusCode, code)
+	switch {
 	case code == "BlobNotFound":
 		return nil, fs.ErrNotExist
 	case response.StatusCode == http.StatusNotFound:
@@ -87,7 +88,8 @@ func (c Container) List(ctx context.Context, prefix string) (names []string, err
 		if err != nil {
 			return nil, problem.New("the list of blobs cannot be read").Try("try again")
 		}
-		if names = append(names, page.Names...); page.NextMarker == "" {
+		names = append(names, page.Names...)
+		if page.NextMarker == "" {
 			return names, nil
 		}
 		query.Set("marker", page.NextMarker)

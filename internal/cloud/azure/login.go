@@ -55,7 +55,8 @@ type sovereign struct {
 
 // environment returns a cloud by any of the names that az, kubelogin and Terraform give it.
 func environment(name string) sovereign {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case strings.Contains(name, "china"):
 		return sovereign{azcloud.AzureChina, "core.chinacloudapi.cn"}
 	case strings.Contains(name, "usgov"):
@@ -100,7 +101,8 @@ func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (
 	remedy := "check the AZURE_ or ARM_ variables in the environment"
 	var credential azcore.TokenCredential
 	var err error
-	switch p := l.principal; {
+	p := l.principal
+	switch {
 	case p.Secret != "":
 		credential, err = azidentity.NewClientSecretCredential(p.Tenant, p.ClientID, p.Secret, &azidentity.ClientSecretCredentialOptions{ClientOptions: options})
 	case p.Assertion != "":
@@ -112,7 +114,8 @@ func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (
 		if _, current := readProfile(); strings.EqualFold(tenant, current.TenantID) {
 			tenant = ""
 		}
-		if remedy = "run: az login"; tenant != "" {
+		remedy = "run: az login"
+		if tenant != "" {
 			remedy += " --tenant " + tenant
 		}
 		credential, err = azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: tenant})

@@ -26,7 +26,8 @@ import (
 func armOptions(chosen azcloud.Configuration) arm.ClientOptions {
 	// Left on, the SDK would register a missing resource provider: a write.
 	options := arm.ClientOptions{DisableRPRegistration: true}
-	options.Cloud, options.Retry = chosen, policy.RetryOptions{MaxRetries: cloud.Attempts - 1, RetryDelay: 250 * time.Millisecond}
+	options.Cloud = chosen
+	options.Retry = policy.RetryOptions{MaxRetries: cloud.Attempts - 1, RetryDelay: 250 * time.Millisecond}
 	if endpoint := os.Getenv("TFCTX_AZURE_ENDPOINT"); endpoint != "" {
 		options.Cloud.Services = map[azcloud.ServiceName]azcloud.ServiceConfiguration{
 			azcloud.ResourceManager: {Endpoint: endpoint, Audience: chosen.Services[azcloud.ResourceManager].Audience},
@@ -42,7 +43,8 @@ func (c *Client) setUp() {
 	known, current := readProfile()
 	chosen := environment(cmp.Or(os.Getenv("AZURE_ENVIRONMENT"), os.Getenv("ARM_ENVIRONMENT"), current.EnvironmentName)).Configuration
 	c.options = armOptions(chosen)
-	c.logins, c.tenantOf = map[string]*login{"": {cloud: chosen}}, map[string]string{}
+	c.logins = map[string]*login{"": {cloud: chosen}}
+	c.tenantOf = map[string]string{}
 	for _, s := range known {
 		if usesAz() && s.TenantID != current.TenantID && s.EnvironmentName == current.EnvironmentName {
 			c.logins[s.TenantID], c.tenantOf[strings.ToLower(s.ID)] = &login{tenant: s.TenantID, cloud: chosen}, s.TenantID
@@ -87,7 +89,8 @@ func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cl
 			continue
 		}
 		found, err := c.subscriptionsOf(ctx, l)
-		if visible = append(visible, found...); err != nil {
+		visible = append(visible, found...)
+		if err != nil {
 			failures = append(failures, cloud.Failure(describeTenant(tenant), explain(err, "the Reader role")))
 		}
 	}

@@ -63,7 +63,8 @@ func (c *Client) connect(ctx context.Context) error {
 			}
 			return all
 		}
-		if c.gke, c.err = container.NewService(ctx, options("container")...); c.err == nil {
+		c.gke, c.err = container.NewService(ctx, options("container")...)
+		if c.err == nil {
 			c.crm, c.err = projects.NewService(ctx, options("cloudresourcemanager")...)
 		}
 	})
@@ -150,7 +151,8 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 	})
 	var f cloud.Finding
 	f.Identity = id
-	switch refusal, ok := errors.AsType[*googleapi.Error](err); {
+	refusal, ok := errors.AsType[*googleapi.Error](err)
+	switch {
 	case err == nil:
 		f = examine(id.Account, found)
 	case ok && refusal.Code == http.StatusNotFound && refusal.Message != "": // not a proxy's page
@@ -163,7 +165,8 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 
 func examine(project string, c *container.Cluster) (f cloud.Finding) {
 	f.Identity = cluster.Identity{Platform: cluster.GKE, Account: project, Region: cmp.Or(c.Location, c.Zone), Name: c.Name}
-	f.Tags, f.CA = c.ResourceLabels, cloud.Value(c.MasterAuth).ClusterCaCertificate
+	f.Tags = c.ResourceLabels
+	f.CA = cloud.Value(c.MasterAuth).ClusterCaCertificate
 	if !slices.Contains([]string{"RUNNING", "RECONCILING", "DEGRADED"}, c.Status) {
 		f.Unusable = cloud.NotReady(c.Status)
 	}
@@ -174,7 +177,8 @@ func examine(project string, c *container.Cluster) (f cloud.Finding) {
 		return f
 	}
 	addresses := cloud.Value(planes.IpEndpointsConfig)
-	f.Endpoints.Default, f.Endpoints.Private = c.Endpoint, cmp.Or(addresses.PrivateEndpoint, older.PrivateEndpoint)
+	f.Endpoints.Default = c.Endpoint
+	f.Endpoints.Private = cmp.Or(addresses.PrivateEndpoint, older.PrivateEndpoint)
 	if !older.EnablePrivateEndpoint {
 		f.Endpoints.Public = cmp.Or(addresses.PublicEndpoint, older.PublicEndpoint)
 	}
@@ -210,7 +214,8 @@ func explain(err error, permission string) error {
 	case !ok:
 		return problem.New("%w", cloud.Brief(err)).Try("try again; if it lasts, check the network and gcloud's endpoint overrides")
 	}
-	switch e := problem.New("%d %.300s", refusal.Code, cmp.Or(refusal.Message, http.StatusText(refusal.Code))); {
+	e := problem.New("%d %.300s", refusal.Code, cmp.Or(refusal.Message, http.StatusText(refusal.Code)))
+	switch {
 	case refusal.Code == http.StatusUnauthorized:
 		return e.Run("gcloud auth login")
 	case disabledIn(err) != "":
