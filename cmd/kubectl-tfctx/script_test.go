@@ -132,13 +132,16 @@ func clusters(args []string) (all []fixture.Cluster) {
 // apiServersKey finds a script's API servers.
 type apiServersKey struct{}
 
-// startAPIServer is "apiserver NAME". It sets $NAME_URL, and $NAME_CA in base64.
+// startAPIServer is "apiserver NAME". It sets $NAME_URL, $NAME_CA in base64, and $NAME_CA_FILE.
 func startAPIServer(ts *testscript.TestScript, _ bool, args []string) {
 	server := fixture.StartAPIServer(args[0])
 	ts.Defer(server.Close)
 	apiServers(ts)[args[0]] = server
 	ts.Setenv(args[0]+"_URL", server.URL)
 	ts.Setenv(args[0]+"_CA", fixture.Base64(server.CA))
+	caFile := ts.MkAbs(args[0] + ".crt")
+	ts.Check(os.WriteFile(caFile, server.CA, 0o600))
+	ts.Setenv(args[0]+"_CA_FILE", caFile)
 }
 
 func apiServers(ts *testscript.TestScript) map[string]*fixture.APIServer {

@@ -6,6 +6,7 @@
 package contexts
 
 import (
+	"net/netip"
 	"net/url"
 	"path/filepath"
 	"sync"
@@ -48,7 +49,7 @@ func newContext(config *api.Config, name string) *Context {
 		User:    config.AuthInfos[entry.AuthInfo],
 	}
 	c.login = sync.OnceValue(func() platform.Recognised { return platform.Identify(config, name) })
-	c.ca = sync.OnceValue(c.readCA)
+	c.ca = sync.OnceValue(func() []byte { return ReadCA(files.Disk{}, c.Cluster) })
 
 	c.Mark, c.MarkStatus = mark.Read(entry.Extensions)
 	if c.IsOurs() {
@@ -99,14 +100,24 @@ func (c *Context) Server() string {
 	return c.Cluster.Server
 }
 
-// PrintableServer returns the server's URL without a user name or password.
-func (c *Context) PrintableServer() string {
-	u, err := url.Parse(c.Server())
-	if err != nil || u.User == nil {
-		return c.Server()
+// PrintableServer returns the server's URL without the parts that may be secret.
+func (c *Context) PrintableServer() string { return PrintableServer(c.Server()) }
+
+// PrintableServer returns a server's URL without its user, password and query.
+// It returns "" for a URL that cannot be parsed.
+func PrintableServer(server string) string {
+	u, err := url.Parse(server)
+	if err != nil {
+		// A bare address with a port is no URL, and hides nothing.
+		if _, err := netip.ParseAddrPort(server); err == nil {
+			return server
+		}
+		return ""
 	}
-	u.User = nil
-	return u.String()
+	if u.Host == "" {
+		return server
+	}
+	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
 }
 
 // Console returns the link to the cluster's page in its cloud, or "".
@@ -116,16 +127,16 @@ func (c *Context) Console() string { return platform.Console(c.Identity, c.Print
 // file. It is empty if there is none, or if the file cannot be read.
 func (c *Context) CA() []byte { return c.ca() }
 
-func (c *Context) readCA() []byte {
-	if c.Cluster == nil {
+// ReadCA returns the CA of a cluster entry, which may be nil, as [Context.CA] does.
+func ReadCA(reader files.Reader, entry *api.Cluster) []byte {
+	if entry == nil {
 		return nil
 	}
-	if len(c.Cluster.CertificateAuthorityData) > 0 || c.Cluster.CertificateAuthority == "" {
-		return c.Cluster.CertificateAuthorityData
+	if len(entry.CertificateAuthorityData) > 0 || entry.CertificateAuthority == "" {
+		return entry.CertificateAuthorityData
 	}
 	// As for kubectl, a relative path starts beside the file that has the entry.
-	path := files.Under(filepath.Dir(c.Cluster.LocationOfOrigin), c.Cluster.CertificateAuthority)
-	ca, err := files.ReadText(path)
+	ca, err := reader.ReadText(files.Under(filepath.Dir(entry.LocationOfOrigin), entry.CertificateAuthority))
 	if err != nil {
 		return nil
 	}

@@ -51,7 +51,8 @@ type Provider struct {
 // fails only if it is interrupted.
 func Run(ctx context.Context, r Request) ([]Diagnosis, error) {
 	stacks := stack.NewOpener(cloud.NewPool(), r.Timeout)
-	// This pool is not the opener's, since each of its calls waits for one of the opener's.
+	// A pool of its own bounds the stacks in memory. Sharing the opener's would
+	// deadlock, since an examination waits for a read.
 	examinations := cloud.NewPool()
 	all := cloud.Each(r.Dirs, func(dir string) Diagnosis {
 		d, _ := cloud.Call(ctx, examinations, func() (Diagnosis, error) {

@@ -50,26 +50,38 @@ func (x *index) unreadableContext(id string) string {
 	return ""
 }
 
-// unmanagedDuplicate returns a context that another tool wrote for one of a
-// cluster's servers, or "". Among several it prefers the current one.
+// unmanagedDuplicate returns a context that another tool wrote for a cluster, or
+// "". Among several it prefers the current one.
 func (x *index) unmanagedDuplicate(s cluster.Sighting) string {
-	var names []string
-	for _, server := range s.Servers() {
-		for _, c := range x.stored.AtServer(server) {
-			// Private clusters share addresses, so a context here may be another cluster's.
-			isOtherCluster := same.ID(c.ID(), s.ID()) == same.No
-			if c.MarkStatus == mark.Unmarked && !x.adopted[c.Name] && !isOtherCluster {
-				names = append(names, c.Name)
-			}
+	facts := same.FactsOf(s)
+	var sure, unsure []*contexts.Context
+	for _, c := range x.stored.Near(facts) {
+		if c.MarkStatus != mark.Unmarked || x.adopted[c.Name] || !facts.HasServer(c.Server()) {
+			continue
+		}
+		switch same.Cluster(facts, c.Facts()) {
+		case same.Yes:
+			sure = append(sure, c)
+		case same.CannotTell:
+			unsure = append(unsure, c)
+		case same.No:
+			// Private clusters share addresses, and this is another one's context.
 		}
 	}
+	// A context at the cluster's address may be from before a rebuild. If the
+	// address has several CAs, there is no telling which of them that would be.
+	hasOtherCA := func(c *contexts.Context) bool { return same.CA(c.CA(), unsure[0].CA()) == same.No }
+	found := sure
+	if len(sure) == 0 && !slices.ContainsFunc(unsure, hasOtherCA) {
+		found = unsure
+	}
 	switch {
-	case len(names) == 0:
+	case len(found) == 0:
 		return ""
-	case slices.Contains(names, x.config.CurrentContext):
+	case slices.Contains(found, x.stored.Named(x.config.CurrentContext)):
 		return x.config.CurrentContext
 	default:
-		return names[0]
+		return found[0].Name
 	}
 }
 

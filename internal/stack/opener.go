@@ -13,7 +13,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/workdir"
-	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
@@ -30,8 +29,9 @@ type Opener struct {
 	// reads bounds the states that are read at once, and programs those that Terraform fetches.
 	reads, programs *cloud.Pool
 
-	logins backend.Logins
-	scans  cloud.Memo[string, cluster.Scan]
+	logins      backend.Logins
+	scans       cloud.Memo[string, sharedScan]
+	kubeconfigs cloud.Memo[string, Kubeconfig]
 }
 
 const maxPrograms = 4

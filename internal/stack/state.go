@@ -35,16 +35,22 @@ func (s *Stack) Scan(ctx context.Context) (cluster.Scan, error) {
 	if !isShared {
 		return s.scan(ctx)
 	}
-	isOwnRead := false
-	found, err := s.opener.scans.Do(address, func() (cluster.Scan, error) {
-		isOwnRead = true
-		return s.scan(ctx)
+	first, _ := s.opener.scans.Do(address, func() (sharedScan, error) {
+		found, err := s.scan(ctx)
+		return sharedScan{by: s, found: found, err: err}, nil
 	})
 	// Another stack's failure may be that of its own credentials.
-	if err != nil && !isOwnRead {
+	if first.err != nil && first.by != s {
 		return s.scan(ctx)
 	}
-	return found, err
+	return first.found, first.err
+}
+
+// sharedScan is the outcome of the first scan of a state in one run.
+type sharedScan struct {
+	by    *Stack
+	found cluster.Scan
+	err   error
 }
 
 func (s *Stack) scan(ctx context.Context) (cluster.Scan, error) {

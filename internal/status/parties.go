@@ -41,6 +41,11 @@ func (c *checker) addParty(address string, t wiring.Target) {
 	if t.Context != "" && !t.UsesContext && c.Current != "" && c.haveOneCluster(t.Context, c.Current) {
 		t.Context = c.Current
 	}
+	// A context with the cluster's address and another CA is probed too, to tell which of the two is behind.
+	if t.Lookalike != "" {
+		t.Context = t.Lookalike
+		t.IsOutdated = true
+	}
 	r := c.report
 	party := Party{Address: address, Cluster: t.Name, Server: t.Server, Context: t.Context, isOutdated: t.IsOutdated}
 	switch {

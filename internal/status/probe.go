@@ -11,7 +11,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
-	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
 // probeOptions say how much a probe may do.
@@ -29,7 +28,7 @@ func (c *checker) probe(ctx context.Context, of *contexts.Context, options probe
 		Platform: of.Identity.Platform,
 		Cluster:  of.Identity.Name,
 		Account:  of.Identity.Account,
-		Server:   wiring.PrintableServer(of.Server()),
+		Server:   of.PrintableServer(),
 		Console:  of.Console(),
 		of:       of,
 	}

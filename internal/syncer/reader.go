@@ -106,6 +106,8 @@ func addCloudAnswer(s *source.Source, other source.Source) {
 		s.Err = other.Err
 		s.Cause = other.Cause
 	}
+	// The statuses rise from failed through partial to complete. The better one
+	// holds, but an answer with an error in it is never complete.
 	s.Status = max(s.Status, other.Status)
 	if s.Err != nil {
 		s.Status = min(s.Status, cluster.Partial)

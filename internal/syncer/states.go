@@ -28,13 +28,14 @@ func (r *reader) readPath(ctx context.Context, j job, path string) []source.Sour
 	case s.Kind == stack.Directory && j.recursive:
 		return r.readTree(ctx, j, path)
 	case s.Kind == stack.Directory:
-		return r.readDir(ctx, j, s, false)
+		return r.readDir(ctx, j, path, false)
 	default:
 		return []source.Source{j.readStack(ctx, s)}
 	}
 }
 
-// addressOf returns that of the state which a stack has now, or "" if that cannot be told.
+// addressOf returns that of the state which a backend keeps for a stack now. It is ""
+// if that cannot be told, and for a file, which may be a directory that is gone.
 func addressOf(s *stack.Stack) string {
 	if s.Kind == stack.File {
 		return ""
@@ -75,7 +76,7 @@ func (r *reader) readTree(ctx context.Context, j job, top string) []source.Sourc
 		errs = append(errs, problem.New("there is no Terraform root or Terragrunt unit in or below it").Try("name the top of a checkout"))
 	}
 	byRoot := cloud.Each(roots, func(dir string) []source.Source {
-		return r.readDir(ctx, j, r.stacks.Open(dir, j.request), true)
+		return r.readDir(ctx, j, dir, true)
 	})
 	sources := slices.Concat(byRoot...)
 
@@ -99,17 +100,22 @@ func mayHaveState(s source.Source) bool { return !errors.Is(s.Err, stack.ErrNoSt
 
 // readDir reads a directory's state. Under --cli, Terraform fetches that of a
 // directory which the user has named, and that of any other which needs it.
-func (r *reader) readDir(ctx context.Context, j job, s *stack.Stack, isDiscovered bool) []source.Source {
-	byProgram := r.mayRunTerraform && !isDiscovered && !j.isRemembered()
-	var sources []source.Source
-	if !byProgram {
-		sources = j.readWorkspaces(ctx, s)
-		needsProgram := slices.ContainsFunc(sources, func(read source.Source) bool { return stack.NeedsProgram(read.Err) })
-		byProgram = r.mayRunTerraform && needsProgram
-	}
-	if byProgram {
+func (r *reader) readDir(ctx context.Context, j job, dir string, isDiscovered bool) []source.Source {
+	readByProgram := func() []source.Source {
 		j.request.ByProgram = true
-		sources = j.readWorkspaces(ctx, r.stacks.Open(s.Name, j.request))
+		return j.readWorkspaces(ctx, r.stacks.Open(dir, j.request))
+	}
+	needsProgram := func(read source.Source) bool { return stack.NeedsProgram(read.Err) }
+	isNamedByUser := !isDiscovered && !j.isRemembered()
+
+	var sources []source.Source
+	if r.mayRunTerraform && isNamedByUser {
+		sources = readByProgram()
+	} else {
+		sources = j.readWorkspaces(ctx, r.stacks.Open(dir, j.request))
+		if r.mayRunTerraform && slices.ContainsFunc(sources, needsProgram) {
+			sources = readByProgram()
+		}
 	}
 	for i := range sources {
 		sources[i].IsDiscovered = isDiscovered || j.allWorkspaces
@@ -121,6 +127,10 @@ func (r *reader) readDir(ctx context.Context, j job, s *stack.Stack, isDiscovere
 func (j job) readWorkspaces(ctx context.Context, s *stack.Stack) []source.Source {
 	if !j.allWorkspaces {
 		return []source.Source{j.readStack(ctx, s)}
+	}
+	// The workspaces share the project's file, so a fault in it is told of once.
+	if _, err := s.Project(); err != nil {
+		return []source.Source{j.failure(s, "", err)}
 	}
 	stacks, err := s.Workspaces(ctx)
 	if err != nil {

@@ -31,8 +31,14 @@ func only(clusters []Cluster, keep func(Cluster) bool) []Cluster {
 	return slices.DeleteFunc(slices.Clone(clusters), func(c Cluster) bool { return !keep(c) })
 }
 
-// preferCA returns the first of some clusters that has a CA, or else the first of all.
-func preferCA(clusters []Cluster, ca []byte) Cluster {
+// bestOf returns the cluster of the context that has a name, or else the first
+// cluster that has the given CA, or else the first of all.
+func bestOf(clusters []Cluster, ca []byte, contextName string) Cluster {
+	for _, c := range clusters {
+		if c.Context != nil && c.Context.Name == contextName {
+			return c
+		}
+	}
 	for _, c := range clusters {
 		if same.CA(c.CA, ca) == same.Yes {
 			return c
@@ -41,15 +47,26 @@ func preferCA(clusters []Cluster, ca []byte) Cluster {
 	return clusters[0]
 }
 
-// clusterAt describes the cluster at a server. The CA, if it is known, chooses
-// among the clusters that have had that address.
-func (w *Wiring) clusterAt(server string, ca []byte) Cluster {
+// clusterAt describes the cluster at a server. The CA and the name of the context
+// that lead there, if they are known, choose among the clusters with that address.
+func (w *Wiring) clusterAt(server string, ca []byte, contextName string) Cluster {
+	found := Cluster{Facts: same.Facts{Servers: []string{server}, CA: ca}}
 	candidates := only(w.inState, func(c Cluster) bool { return c.HasServer(server) })
 	candidates = append(candidates, clustersOf(w.contexts.AtServer(server))...)
-	found := Cluster{Facts: same.Facts{Servers: []string{server}}}
-	if len(candidates) > 0 {
-		found = preferCA(candidates, ca)
+
+	likely := only(candidates, func(c Cluster) bool { return same.CA(c.CA, ca) != same.No })
+	if len(likely) == 0 {
+		// A cluster that is kept up to date has this address now, so the given CA is the odd one.
+		likely = only(candidates, Cluster.IsKeptCurrent)
 	}
+	if len(likely) == 0 {
+		return found
+	}
+	// The state knows more of a cluster than a context does.
+	if likely[0].StateAddress != "" {
+		contextName = ""
+	}
+	found = bestOf(likely, ca, contextName)
 	if len(found.CA) == 0 {
 		found.CA = ca
 	}
@@ -87,12 +104,18 @@ func (w *Wiring) contextOf(c Cluster, preferred string) *contexts.Context {
 	if len(matches) == 0 {
 		return w.onlyNamesake(c)
 	}
-	for _, match := range matches {
-		if match.Context.Name == preferred {
-			return match.Context
+	return bestOf(matches, c.CA, preferred).Context
+}
+
+// lookalikeOf returns the name of a context that has a cluster's server and another
+// CA, or "". The cluster may have been rebuilt, or the address may be used twice.
+func (w *Wiring) lookalikeOf(c Cluster) string {
+	for _, other := range clustersOf(w.contexts.Near(c.Facts)) {
+		if same.CA(c.CA, other.CA) == same.No && !c.Differs(other) {
+			return other.Context.Name
 		}
 	}
-	return preferCA(matches, c.CA).Context
+	return ""
 }
 
 // onlyNamesake returns the context for a cluster that the code reads by its name

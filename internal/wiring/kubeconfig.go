@@ -2,14 +2,13 @@ package wiring
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
@@ -36,6 +35,8 @@ type Kubeconfig struct {
 	// Cluster and User are the entries in effect. Either may be nil.
 	Cluster *api.Cluster
 	User    *api.AuthInfo
+	// CA is that cluster's, whether the entry holds it or names its file.
+	CA []byte
 }
 
 // IsRead reports whether the provider reads a kubeconfig at all.
@@ -47,29 +48,13 @@ func (k Kubeconfig) IsKnown() bool { return k.Gap == tfeval.Gap{} }
 func (p *Provider) readKubeconfig() Kubeconfig {
 	w := p.Wiring
 	paths, variable := p.kubeconfigPaths()
-	k := Kubeconfig{Variable: variable, Config: api.NewConfig()}
-	var loaded []*api.Config
+	k := Kubeconfig{Variable: variable}
 	for _, path := range paths {
 		k.Paths = append(k.Paths, Printable(path))
 		k.Writer = cmp.Or(k.Writer, w.writerOf(path))
-		if !path.IsKnown() {
-			k.Gap = cmp.Or(k.Gap, path.Gap)
-			continue
-		}
-		config, err := w.loadKubeconfig(path.Text())
-		if err != nil {
-			k.Unreadable = cmp.Or(k.Unreadable, Printable(path))
-			continue
-		}
-		loaded = append(loaded, config)
+		k.Gap = cmp.Or(k.Gap, path.Gap)
 	}
-	// As for kubectl, the first file to define a name wins.
-	for _, config := range slices.Backward(loaded) {
-		maps.Copy(k.Config.Clusters, config.Clusters)
-		maps.Copy(k.Config.AuthInfos, config.AuthInfos)
-		maps.Copy(k.Config.Contexts, config.Contexts)
-		k.Config.CurrentContext = cmp.Or(config.CurrentContext, k.Config.CurrentContext)
-	}
+	k.Config, k.Unreadable = w.loadKubeconfig(paths)
 
 	contextName := p.Effective(KubeconfigContext)
 	clusterName := p.Effective(KubeconfigCluster)
@@ -82,6 +67,7 @@ func (p *Provider) readKubeconfig() Kubeconfig {
 	entry := cmp.Or(k.Config.Contexts[k.Context], &api.Context{})
 	k.Cluster = k.Config.Clusters[cmp.Or(clusterName.Text(), entry.Cluster)]
 	k.User = k.Config.AuthInfos[cmp.Or(p.Effective(KubeconfigUser).Text(), entry.AuthInfo)]
+	k.CA = contexts.ReadCA(w.Stack.Environment().Files, k.Cluster)
 	return k
 }
 
@@ -123,12 +109,21 @@ func (p *Provider) kubeconfigPaths() (paths []tfeval.Value, variable string) {
 	return paths, variable
 }
 
-func (w *Wiring) loadKubeconfig(path string) (*api.Config, error) {
-	text, err := w.Stack.Environment().Files.ReadText(w.Root.Path(path))
-	if err != nil {
-		return nil, err
+// loadKubeconfig merges the files whose paths are known. It also returns the
+// first of them that cannot be read, fit to be printed.
+func (w *Wiring) loadKubeconfig(paths []tfeval.Value) (config *api.Config, unreadable string) {
+	known := slices.DeleteFunc(slices.Clone(paths), func(path tfeval.Value) bool { return !path.IsKnown() })
+	var onDisk []string
+	for _, path := range known {
+		onDisk = append(onDisk, w.Root.Path(path.Text()))
 	}
-	return clientcmd.Load(text)
+	merged := w.Stack.Kubeconfig(onDisk)
+	for i, path := range known {
+		if slices.Contains(merged.Unreadable, onDisk[i]) {
+			return merged.Config, Printable(path)
+		}
+	}
+	return merged.Config, ""
 }
 
 // writerOf returns the resource that a path comes from, or that writes that file. It may be nil.

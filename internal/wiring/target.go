@@ -2,10 +2,10 @@ package wiring
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -37,6 +37,8 @@ type Target struct {
 	Server string
 	// Context is the name of the user's context for the cluster, if they have one.
 	Context string
+	// Lookalike is set if they have none, to a context with the cluster's server and another CA.
+	Lookalike string
 	// Reference is the resource that the cluster is or waits for, the part of the
 	// environment that is followed, or what is unknown. Reason goes after it.
 	Reference, Reason string
@@ -68,13 +70,14 @@ func (p *Provider) findTarget() (Target, Cluster) {
 		t = Target{Kind: Unconfigured, Server: Fallback}
 	}
 	t.Identity = c.Identity
-	t.Server = PrintableServer(t.Server)
+	t.Server = contexts.PrintableServer(t.Server)
 	if !host.IsEmpty() && c.Resource == nil && IsSecret(host) {
 		t.Server = ""
 	}
 
 	match := p.Wiring.contextOf(c, p.Kubeconfig.Context)
 	if match == nil {
+		t.Lookalike = p.Wiring.lookalikeOf(c)
 		return t, c
 	}
 	t.Context = match.Name
@@ -99,19 +102,6 @@ func following(t Target, environment string) Target {
 	return t
 }
 
-// PrintableServer returns a server's URL without the parts that may be secret.
-// It returns "" for a URL that cannot be parsed.
-func PrintableServer(server string) string {
-	u, err := url.Parse(server)
-	if err != nil {
-		return ""
-	}
-	if u.Host == "" {
-		return server
-	}
-	return (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-}
-
 func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 	c := p.Wiring.ClusterBehind(host)
 	t := Target{Kind: Known}
@@ -122,7 +112,7 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 	case host.IsKnown():
 		t.Server = p.withScheme(host.Text())
 		if c.Resource == nil {
-			c = p.Wiring.clusterAt(t.Server, p.GivenCA())
+			c = p.Wiring.clusterAt(t.Server, p.GivenCA(), "")
 		}
 		c.Servers = append(slices.Clip(c.Servers), t.Server)
 		return t, c
@@ -177,7 +167,7 @@ func (p *Provider) targetOfKubeconfig() (Target, Cluster) {
 		return following(Target{}, p.kubeconfigChooser()), Cluster{}
 	default:
 		t := following(Target{Kind: Known, Server: k.Cluster.Server}, p.kubeconfigChooser())
-		return t, p.Wiring.clusterAt(k.Cluster.Server, k.Cluster.CertificateAuthorityData)
+		return t, p.Wiring.clusterAt(k.Cluster.Server, k.CA, k.Context)
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package wiring works out, for one stack, the clusters that it makes and the
 // cluster that each of its providers reaches, with the evidence.
 //
-// It sees the machine only through the stack, so code in a directory and code in
+// It sees the machine only through the stack and the user's contexts, so code in a directory and code in
 // memory give the same result. What it cannot tell is unknown, with the reason.
 package wiring
 
@@ -32,7 +32,7 @@ type Wiring struct {
 	// Providers are those that talk to a cluster. If the code has a fault,
 	// nothing can be said of them, and there are none.
 	Providers []*Provider
-	// ClusterResources are the resources that make or read a cluster. There are none either.
+	// ClusterResources are the resources that make or read a cluster. A fault leaves this empty too.
 	ClusterResources []*tfeval.Resource
 	// NotInstalled has the addresses of the modules of which nothing is known.
 	NotInstalled []string
@@ -141,6 +141,8 @@ func (w *Wiring) Made() []Target {
 		if match := w.contextOf(c, ""); match != nil {
 			t.Context = match.Name
 			t.IsOutdated = disagreesWithState(match, c)
+		} else {
+			t.Lookalike = w.lookalikeOf(c)
 		}
 		made = append(made, t)
 	}
