@@ -34,7 +34,21 @@ func (a *app) printReport(r syncer.Result, format string) error {
 		a.complain("warning", w)
 	}
 	a.noteInferredLogins(r)
+	a.noteRenamedEntries(r)
 	return err
+}
+
+// noteRenamedEntries says why the kubeconfig is written though its contexts are unchanged.
+func (a *app) noteRenamedEntries(r syncer.Result) {
+	var names []string
+	for _, c := range r.Changes {
+		if c.HasRenamedEntries {
+			names = append(names, c.Context)
+		}
+	}
+	if len(names) > 0 {
+		a.statusf("%s: the cluster and user entries get names that no other kubeconfig can have", problem.All(names))
+	}
 }
 
 func (a *app) printChanges(r syncer.Result, format string, p places) error {

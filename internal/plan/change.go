@@ -56,6 +56,8 @@ type Change struct {
 	// Unverified is set when a Google login is newly paired with a bare
 	// address, which no host pattern can vouch for.
 	Unverified bool
+	// HasRenamedEntries is set for an unchanged context whose cluster and user entries have new names.
+	HasRenamedEntries bool
 	// Hint is something that the user may want to act on, though all went well.
 	Hint error
 }

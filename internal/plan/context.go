@@ -13,6 +13,8 @@ type context struct {
 	name string
 	// mark is changed as the sync goes. storedMark stays as the kubeconfig had it.
 	mark, storedMark mark.Mark
+	// storedCluster is the name of the cluster entry that it referred to.
+	storedCluster string
 	// isNew is set for a context that this sync adds, and does not adopt.
 	isNew bool
 

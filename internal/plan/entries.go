@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"strconv"
+	"strings"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -16,8 +19,12 @@ const entryPrefix = "tfctx_"
 type entryTable[Entry api.Cluster | api.AuthInfo] struct {
 	entries map[string]*Entry
 	// uses counts the contexts that refer to each entry.
-	uses       map[string]int
+	uses map[string]int
+
 	extensions func(*Entry) *mark.Extensions
+	// origin returns the name of the file that has an entry.
+	origin func(*Entry) *string
+	clone  func(*Entry) *Entry
 }
 
 func clusterTable(config *api.Config) entryTable[api.Cluster] {
@@ -25,8 +32,13 @@ func clusterTable(config *api.Config) entryTable[api.Cluster] {
 	for _, c := range config.Contexts {
 		uses[c.Cluster]++
 	}
-	extensions := func(e *api.Cluster) *mark.Extensions { return &e.Extensions }
-	return entryTable[api.Cluster]{entries: config.Clusters, uses: uses, extensions: extensions}
+	return entryTable[api.Cluster]{
+		entries:    config.Clusters,
+		uses:       uses,
+		extensions: func(e *api.Cluster) *mark.Extensions { return &e.Extensions },
+		origin:     func(e *api.Cluster) *string { return &e.LocationOfOrigin },
+		clone:      (*api.Cluster).DeepCopy,
+	}
 }
 
 func userTable(config *api.Config) entryTable[api.AuthInfo] {
@@ -34,8 +46,13 @@ func userTable(config *api.Config) entryTable[api.AuthInfo] {
 	for _, c := range config.Contexts {
 		uses[c.AuthInfo]++
 	}
-	extensions := func(e *api.AuthInfo) *mark.Extensions { return &e.Extensions }
-	return entryTable[api.AuthInfo]{entries: config.AuthInfos, uses: uses, extensions: extensions}
+	return entryTable[api.AuthInfo]{
+		entries:    config.AuthInfos,
+		uses:       uses,
+		extensions: func(e *api.AuthInfo) *mark.Extensions { return &e.Extensions },
+		origin:     func(e *api.AuthInfo) *string { return &e.LocationOfOrigin },
+		clone:      (*api.AuthInfo).DeepCopy,
+	}
 }
 
 // markedID returns the ID in an entry's mark, or "" unless the entry is ours.
@@ -60,17 +77,24 @@ func (t entryTable[Entry]) release(name string) {
 }
 
 // ownEntry returns the name of the entry that a context may write to, and marks
-// that entry. The context keeps the one that it refers to now if that is marked
+// that entry. The entry that the context refers to now is its own if it is marked
 // with formerID, the ID that the context had before this sync.
-func (t entryTable[Entry]) ownEntry(c *context, current, formerID string) string {
+func (t entryTable[Entry]) ownEntry(c *context, home, current, formerID string) string {
+	isOwn := formerID != "" && t.markedID(current) == formerID
 	name := current
-	if formerID == "" || t.markedID(current) != formerID {
-		t.uses[current]--
+	if !isOwn || !strings.Contains(current, c.entrySuffix()) {
 		name = t.freeName(c)
+		entry := new(Entry)
+		if isOwn {
+			entry = t.clone(t.entries[current])
+			t.release(current)
+		} else {
+			t.uses[current]--
+		}
+		// An entry goes into its context's file, so that the file still works alone.
+		*t.origin(entry) = home
+		t.entries[name] = entry
 		t.uses[name]++
-	}
-	if t.entries[name] == nil {
-		t.entries[name] = new(Entry)
 	}
 	mark.Write(t.extensions(t.entries[name]), mark.Mark{ID: c.mark.ID})
 	return name
@@ -79,12 +103,49 @@ func (t entryTable[Entry]) ownEntry(c *context, current, formerID string) string
 // freeName returns a name that no entry has, or that of an entry which a deleted
 // context of the same cluster left behind.
 func (t entryTable[Entry]) freeName(c *context) string {
-	name := entryPrefix + c.name
+	wanted := entryPrefix + c.name + c.entrySuffix()
+	name := wanted
 	for n := 2; ; n++ {
 		isFree := t.entries[name] == nil || t.markedID(name) == c.mark.ID
 		if isFree && t.uses[name] <= 0 {
 			return name
 		}
-		name = entryPrefix + c.name + "_" + strconv.Itoa(n)
+		name = wanted + "_" + strconv.Itoa(n)
 	}
+}
+
+// entrySuffix stands for a context's cluster and login. kubectl merges the files
+// of KUBECONFIG by name, so entries that differ must never share one, even if
+// they were written into different files.
+func (c *context) entrySuffix() string {
+	login := c.mark.Login
+	parts := []string{
+		c.mark.ID, c.mark.Variant,
+		login.AWSProfile, login.AWSRoleARN, login.AzureLogin, login.Credentials, string(login.Endpoint), login.Auth,
+	}
+	// An ID that is no cloud address is only a place in a state, which another cluster may take.
+	if c.mark.Identity().ID() == "" && len(c.mark.Fingerprints) > 0 {
+		parts = append(parts, string(c.mark.Fingerprints[0]))
+	}
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return "_" + hex.EncodeToString(sum[:4])
+}
+
+// renameEntries gives the entries that are a context's own the names that they should have.
+func (x *index) renameEntries(c *context) {
+	entry := x.config.Contexts[c.name]
+	if x.clusters.markedID(entry.Cluster) == c.mark.ID {
+		entry.Cluster = x.clusters.ownEntry(c, entry.LocationOfOrigin, entry.Cluster, c.mark.ID)
+	}
+	if x.users.markedID(entry.AuthInfo) == c.mark.ID {
+		entry.AuthInfo = x.users.ownEntry(c, entry.LocationOfOrigin, entry.AuthInfo, c.mark.ID)
+	}
+}
+
+// hasStrayEntry reports whether a context refers to an entry that was written for
+// another cluster. That happens when an earlier file of KUBECONFIG has one of the same name.
+func (x *index) hasStrayEntry(c *context) bool {
+	entry := x.config.Contexts[c.name]
+	isStray := func(id string) bool { return id != "" && id != c.storedMark.ID && id != c.mark.ID }
+	return isStray(x.clusters.markedID(entry.Cluster)) || isStray(x.users.markedID(entry.AuthInfo))
 }

@@ -34,7 +34,7 @@ func newIndex(config *api.Config) *index {
 		users:    userTable(config),
 	}
 	for _, c := range x.stored.Ours() {
-		x.ours = append(x.ours, &context{name: c.Name, mark: c.Mark, storedMark: c.Mark})
+		x.ours = append(x.ours, &context{name: c.Name, mark: c.Mark, storedMark: c.Mark, storedCluster: c.Entry.Cluster})
 	}
 	return x
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -150,6 +151,11 @@ func (p *planner) finish(c *context) {
 		return
 	}
 	change.Hint = c.hint
+	change.HasRenamedEntries = change.Action == Unchanged && c.storedCluster != p.config.Contexts[c.name].Cluster
+	if p.hasStrayEntry(c) {
+		change.Hint = problem.New("context %q reaches another cluster than its own: two files of KUBECONFIG have an entry of one name", c.name).
+			Try("sync its source, which gives it entries of its own; for every context, run: kubectl tfctx sync --all")
+	}
 	// A context that this sync has nothing to do with gets no line.
 	if c.isSynced() || change.Action != Unchanged || change.Hint != nil {
 		p.changes = append(p.changes, change)

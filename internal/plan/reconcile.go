@@ -135,10 +135,11 @@ func (p *planner) update(c *context, s cluster.Sighting, v verdict) (Change, err
 	if s.Platform == c.mark.Platform {
 		s.Identity = c.mark.Identity()
 		clusterEntry, user := p.entriesOf(c.name)
-		if clusterEntry == nil || user == nil || p.loginOptions(c, s) != c.mark.Options() {
+		if clusterEntry == nil || user == nil || p.hasStrayEntry(c) || p.loginOptions(c, s) != c.mark.Options() {
 			return p.writeLogin(c, s)
 		}
 	}
+	p.renameEntries(c)
 	change := p.describe(Unchanged, c)
 	p.applyNamespaceAndProxy(c, &change)
 	return change, nil

@@ -41,14 +41,22 @@ func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerI
 	c.mark.SetOptions(a.options)
 	entry := p.config.Contexts[c.name]
 	oldEntry := *entry
+	hadOwnEntries := p.clusters.markedID(entry.Cluster) == formerID && p.users.markedID(entry.AuthInfo) == formerID
+	hadStrayEntry := p.hasStrayEntry(c)
 	oldCluster := copyOf(p.config.Clusters[entry.Cluster])
 	oldUser := copyOf(p.config.AuthInfos[entry.AuthInfo])
 
-	entry.Cluster = p.clusters.ownEntry(c, entry.Cluster, formerID)
-	entry.AuthInfo = p.users.ownEntry(c, entry.AuthInfo, formerID)
+	entry.Cluster = p.clusters.ownEntry(c, entry.LocationOfOrigin, entry.Cluster, formerID)
+	entry.AuthInfo = p.users.ownEntry(c, entry.LocationOfOrigin, entry.AuthInfo, formerID)
 	newCluster, newUser := p.entriesOf(c.name)
-	writeCluster(newCluster, oldCluster, a)
-	writeUser(newUser, oldUser, a)
+	if hadStrayEntry {
+		// The user's settings for another cluster are not carried over.
+		writeCluster(newCluster, *newCluster, a)
+		writeUser(newUser, *newUser, a)
+	} else {
+		writeCluster(newCluster, oldCluster, a)
+		writeUser(newUser, oldUser, a)
+	}
 
 	change := p.describe(Unchanged, c)
 	change.Expires = expiry(s, newUser)
@@ -63,7 +71,7 @@ func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerI
 		change.addPart(partLogin)
 	}
 	hasOtherEntries := entry.Cluster != oldEntry.Cluster || entry.AuthInfo != oldEntry.AuthInfo
-	if change.Action == Unchanged && hasOtherEntries {
+	if change.Action == Unchanged && hasOtherEntries && !hadOwnEntries {
 		change.addPart(partDetails)
 	}
 	p.applyNamespaceAndProxy(c, &change)
@@ -85,6 +93,7 @@ func writeCluster(entry *api.Cluster, old api.Cluster, a access) {
 		Server:                   a.server,
 		CertificateAuthorityData: a.ca,
 		Extensions:               entry.Extensions,
+		LocationOfOrigin:         entry.LocationOfOrigin,
 		ProxyURL:                 old.ProxyURL,
 		TLSServerName:            old.TLSServerName,
 		DisableCompression:       old.DisableCompression,
@@ -99,6 +108,7 @@ func writeCluster(entry *api.Cluster, old api.Cluster, a access) {
 func writeUser(entry *api.AuthInfo, old api.AuthInfo, a access) {
 	user := *a.user
 	user.Extensions = entry.Extensions
+	user.LocationOfOrigin = entry.LocationOfOrigin
 	user.Impersonate = old.Impersonate
 	user.ImpersonateUID = old.ImpersonateUID
 	user.ImpersonateGroups = old.ImpersonateGroups

@@ -73,10 +73,7 @@ func (files fileList) revise(before, after *api.Config) ([]revision, error) {
 	target := files.target()
 	perFile := map[*file][]edit{}
 	for _, e := range all.entries {
-		home := target
-		if i := slices.IndexFunc(files, func(f *file) bool { return e.section.has(f.parsed, e.name) }); i >= 0 {
-			home = files[i]
-		}
+		home := files.homeOf(e, after)
 		perFile[home] = append(perFile[home], e)
 	}
 
@@ -97,6 +94,22 @@ func (files fileList) revise(before, after *api.Config) ([]revision, error) {
 		revisions = append(revisions, r)
 	}
 	return revisions, nil
+}
+
+// homeOf returns the file that has an entry. A new entry goes to the file that it
+// names as its origin, or else to the target.
+func (files fileList) homeOf(e edit, after *api.Config) *file {
+	for _, f := range files {
+		if e.section.has(f.parsed, e.name) {
+			return f
+		}
+	}
+	for _, f := range files {
+		if f.path == e.section.originOf(after, e.name) {
+			return f
+		}
+	}
+	return files.target()
 }
 
 // apply edits a file by the gentlest method whose result clientcmd reads as

@@ -34,6 +34,8 @@ type section interface {
 	// copy makes an entry of to, or its absence, that of from.
 	copy(to, from *api.Config, name string)
 	setOrigin(c *api.Config, path string)
+	// originOf returns the file that an entry of c names as its own.
+	originOf(c *api.Config, name string) string
 	// identical is a quick test that may miss entries which mean the same.
 	identical(a, b *api.Config, name string) bool
 }
@@ -83,6 +85,8 @@ func (s entries[E]) setOrigin(c *api.Config, path string) {
 		*s.origin(e) = path
 	}
 }
+
+func (s entries[E]) originOf(c *api.Config, name string) string { return *s.origin(s.of(c)[name]) }
 
 func (s entries[E]) identical(a, b *api.Config, name string) bool {
 	x, y := s.of(a)[name], s.of(b)[name]

@@ -65,7 +65,8 @@ func (s Store) Load() (*api.Config, error) {
 
 // Update lets edit change the merged kubeconfig, stores the difference, and
 // returns the files that it wrote. An entry is changed in the file where it
-// lives. If another process writes meanwhile, edit is called again with the
+// lives. A new one goes to the file that its LocationOfOrigin names, or else to
+// the [Store.Target]. If another process writes meanwhile, edit is called again with the
 // new content, so it must be quick and have no other effect. The label names
 // the change for [Store.Undo].
 func (s Store) Update(ctx context.Context, label string, edit func(*api.Config) error) ([]string, error) {
