@@ -19,9 +19,15 @@ func (a *app) printReport(r syncer.Result, format string) error {
 	p := newPlaces()
 	a.printSources(r.Sources, p)
 	for _, c := range r.Changes {
-		if c.Err != nil {
-			a.complain(actionWords(c.Action), problem.New("%s in %s: %w", c.Claim.Address, p.source(c.Claim), c.Err))
+		if c.Err == nil {
+			continue
 		}
+		place := p.source(c.Claim)
+		// A change without an address is about a whole state.
+		if c.Claim.Address != "" {
+			place = c.Claim.Address + " in " + place
+		}
+		a.complain(actionWords(c.Action), problem.New("%s: %w", place, c.Err))
 	}
 	err := a.printChanges(r, format, p)
 	if note := whyNoChanges(r); note != "" {

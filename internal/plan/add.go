@@ -39,7 +39,10 @@ func (p *planner) addContexts() {
 		if p.notReady[n.mark.ID] {
 			continue
 		}
+		prunedErr := p.checkNotPruned(sighted[0])
 		switch {
+		case err == nil && prunedErr != nil:
+			p.report(OutOfDate, "", sighted[0].Identity, sighted[0].Origin, prunedErr)
 		case err != nil:
 			p.report(Skipped, "", sighted[0].Identity, sighted[0].Origin, err)
 		case n.isNew:
@@ -148,6 +151,7 @@ func (p *planner) writeNew(n *newContext) {
 	change, _ := p.writeSighting(n.context, best)
 	p.updateClaims(n.context)
 	p.saveMark(n.context)
+	p.History.ForgetPruned(best.Fingerprints())
 
 	change.Action = Adopted
 	if !adopting {

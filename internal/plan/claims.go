@@ -60,6 +60,12 @@ func (c *context) claimBy(from cluster.Source) (mark.Claim, bool) {
 	return mark.Claim{}, false
 }
 
+// isOfOtherLineage reports whether the place of a claim now holds another state
+// altogether, and no cloud address shows that its cluster is the context's.
+func (c *context) isOfOtherLineage(claim mark.Claim, s cluster.Sighting) bool {
+	return hasChanged(claim.Lineage, s.Source.Lineage) && s.ID() != c.mark.ID
+}
+
 // bestOtherRank returns the highest rank at which any other source claims the
 // context. The owner's or the cloud's word that the cluster is gone counts as a claim.
 func (c *context) bestOtherRank(key string) cluster.Rank {
@@ -111,7 +117,7 @@ func isMigration(old, now mark.Claim) bool {
 func (p *planner) withdrawClaims(c *context) {
 	if cloudKey := p.absentFrom[c.mark.ID]; cloudKey != "" {
 		earlier, _ := findClaim(c.allClaims(), cloudKey)
-		c.endClaim(mark.Claim{Key: cloudKey, Address: c.mark.Name, Rank: cloudRank, Recipe: earlier.Recipe})
+		p.endClaim(c, mark.Claim{Key: cloudKey, Address: c.mark.Name, Rank: cloudRank, Recipe: earlier.Recipe})
 	}
 	for _, claim := range c.mark.Claims {
 		s, sighted := c.sightingFrom(claim.Key)
@@ -139,7 +145,7 @@ func (p *planner) withdrawUnsighted(c *context, claim mark.Claim) {
 	}
 	if from.Status == cluster.Complete && from.Source.Lineage == claim.Lineage {
 		claim.Serial = from.Source.Serial
-		c.endClaim(claim)
+		p.endClaim(c, claim)
 		return
 	}
 	if len(c.sightings) == 0 && claim.Key != source.Stdin && !from.IsCloud {
@@ -149,7 +155,7 @@ func (p *planner) withdrawUnsighted(c *context, claim mark.Claim) {
 }
 
 // endClaim drops a claim, and records it as the reason if that makes the context stale.
-func (c *context) endClaim(claim mark.Claim) {
+func (p *planner) endClaim(c *context, claim mark.Claim) {
 	c.dropClaim(claim.Key)
 	if claim.Lineage != "" {
 		c.dropClaim(source.PipeKey(claim.Lineage))
@@ -159,13 +165,13 @@ func (c *context) endClaim(claim mark.Claim) {
 	if !slices.ContainsFunc(c.mark.Claims, holdsAlone) {
 		c.mark.Claims = nil
 	}
-	if c.isGoneWithout(claim) {
+	if p.isGoneWithout(c, claim) {
 		c.mark.Gone = claim
 	}
 }
 
 // isGoneWithout reports whether the end of a claim is the reason that the cluster is gone.
-func (c *context) isGoneWithout(ended mark.Claim) bool {
+func (p *planner) isGoneWithout(c *context, ended mark.Claim) bool {
 	if len(c.mark.Claims) == 0 && c.mark.Gone.Key == "" {
 		return true
 	}
@@ -174,23 +180,8 @@ func (c *context) isGoneWithout(ended mark.Claim) bool {
 		// An owner that has destroyed the cluster stays on record, so that it may bring it back.
 		return c.mark.Gone.Rank != ownerRank
 	case ownerRank:
-		isTakenOver := slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
-			return other.Rank == ownerRank && other.Lineage != "" && other.Lineage != ended.Lineage
-		})
-		return !isTakenOver
+		return !p.isTakenOver(c, ended)
 	default:
 		return false
 	}
-}
-
-// showsItIsBack reports whether a sighting with the context's own fingerprint
-// ends its staleness. It does not if it only remembers what the owner has
-// destroyed, as another stack's data source or an older copy of the state does.
-func (c *context) showsItIsBack(s cluster.Sighting) bool {
-	gone := c.mark.Gone
-	if s.Rank == cluster.Cloud || gone.Key == s.Source.Key || gone.Rank < ownerRank {
-		return true
-	}
-	isLaterState := s.Source.Lineage != gone.Lineage || s.Source.Serial > gone.Serial
-	return s.Rank == cluster.Managed && gone.Rank == ownerRank && isLaterState
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -19,18 +20,28 @@ func (p *planner) followMovedFiles() {
 			byLineage[s.Source.Lineage] = s
 		}
 	}
+	follow := func(claim mark.Claim) (mark.Claim, bool) {
+		moved, found := byLineage[claim.Lineage]
+		if !found || claim.Key == moved.Key() || source.IsPipe(claim.Key) || !p.IsMissingFile(claim.Key) {
+			return claim, false
+		}
+		// A state with a lower serial is an old copy, and not the file that has moved.
+		if moved.Source.Serial < p.History.Serial(claim) && !p.Force {
+			return claim, false
+		}
+		claim.Key = moved.Key()
+		claim.Dir = moved.Dir
+		claim.Workspace = moved.Workspace
+		return claim, true
+	}
 	for _, c := range p.ours {
 		for _, claim := range slices.Clone(c.mark.Claims) {
-			moved, found := byLineage[claim.Lineage]
-			if !found || claim.Key == moved.Key() || source.IsPipe(claim.Key) || !p.IsMissingFile(claim.Key) {
-				continue
+			if followed, hasMoved := follow(claim); hasMoved {
+				c.dropClaim(claim.Key)
+				c.setClaim(followed)
 			}
-			c.dropClaim(claim.Key)
-			claim.Key = moved.Key()
-			claim.Dir = moved.Dir
-			claim.Workspace = moved.Workspace
-			c.setClaim(claim)
 		}
+		c.mark.Gone, _ = follow(c.mark.Gone)
 	}
 }
 

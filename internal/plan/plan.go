@@ -8,17 +8,20 @@
 //  2. claims.go withdraws the claims that sources no longer make.
 //  3. reconcile.go updates each context from the sighting that may be believed.
 //  4. add.go gives a context to each cluster that has none.
+//
+// Along the way, serials.go knows an old copy of a state for what it is, and
+// stale.go deals with the contexts whose clusters are gone.
 package plan
 
 import (
 	"errors"
 	"reflect"
-	"slices"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
+	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
@@ -40,6 +43,9 @@ type Options struct {
 	TrustServers []string
 
 	Prune, Adopt, Force bool
+
+	// History is what earlier syncs have seen. This sync adds to it.
+	History *history.History
 
 	// ChooseLogin applies the user's login flags to one context.
 	ChooseLogin func(LoginQuestion) platform.Options
@@ -87,6 +93,8 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 		notReady:       map[string]bool{},
 		hasNewClusters: map[string]bool{},
 	}
+	p.History.KeepSerialsOf(p.everyClaim())
+	sources = p.withoutRolledBack(sources)
 	var sightings []cluster.Sighting
 	for _, s := range sources {
 		if s.Status != cluster.Failed {
@@ -95,6 +103,7 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 		}
 	}
 
+	p.recordSerials()
 	p.followMovedFiles()
 	p.match(cluster.Merge(sightings))
 	for _, c := range p.ours {
@@ -160,24 +169,6 @@ func (p *planner) finish(c *context) {
 	if c.isSynced() || change.Action != Unchanged || change.Hint != nil {
 		p.changes = append(p.changes, change)
 	}
-}
-
-// finishStale reports a stale context or, under --prune, removes it.
-func (p *planner) finishStale(c *context) {
-	change := p.describe(Stale, c)
-	change.Claim = c.mark.Gone
-	if p.Prune {
-		change.Action = Removed
-		p.remove(c)
-	}
-	// The sightings that this context refused may now have a context of their own.
-	if p.Prune && len(c.refused) > 0 {
-		p.changes = slices.DeleteFunc(p.changes, func(other Change) bool {
-			return other.Action == Skipped && other.Context == c.name
-		})
-		p.newClusters = append(p.newClusters, c.refused)
-	}
-	p.changes = append(p.changes, change)
 }
 
 // reportSkips records what the sources hold that may be a cluster, and cannot be used.

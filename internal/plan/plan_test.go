@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -54,12 +55,13 @@ func drawSources(t *rapid.T) []source.Source {
 }
 
 // sync goes through the file format, as a real run does.
-func sync(t *rapid.T, file string, sources []source.Source) (string, *api.Config) {
+func sync(t *rapid.T, file string, past *history.History, sources []source.Source) (string, *api.Config) {
 	config, err := clientcmd.Load([]byte(file))
 	if err != nil {
 		t.Fatal(err)
 	}
 	plan.Sync(config, sources, plan.Options{
+		History:       past,
 		ChooseLogin:   func(q plan.LoginQuestion) platform.Options { return q.Options },
 		IsMissingFile: func(string) bool { return false },
 	})
@@ -80,14 +82,16 @@ current-context: "y"
 func TestSyncInvariants(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		file := foreign
+		past := &history.History{}
 		for range rapid.IntRange(1, 4).Draw(t, "runs") {
 			sources := drawSources(t)
-			once, config := sync(t, file, sources)
+			earlier := past.Clone()
+			once, config := sync(t, file, past, sources)
 			slices.Reverse(sources)
-			if reversed, _ := sync(t, file, sources); reversed != once {
+			if reversed, _ := sync(t, file, earlier, sources); reversed != once {
 				t.Fatalf("the order of sources matters:\n%s\nagainst:\n%s", once, reversed)
 			}
-			if twice, _ := sync(t, once, sources); twice != once {
+			if twice, _ := sync(t, once, past, sources); twice != once {
 				t.Fatalf("a second run changes:\n%s\ninto:\n%s", once, twice)
 			}
 			mine := config.Contexts["y"]

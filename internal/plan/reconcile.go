@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -28,7 +29,7 @@ const (
 
 // judge applies the table in docs/sync.md, under "Which source wins".
 func (p *planner) judge(c *context, s cluster.Sighting) verdict {
-	_, hasClaim := c.claimBy(s.Source)
+	hasClaim := p.isEntitled(c, s)
 	otherRank := c.bestOtherRank(s.Source.Key)
 	isOutranked := otherRank > s.Rank
 	sharesEndpoint := overlap(s.Fingerprints(), c.mark.Fingerprints)
@@ -41,7 +42,7 @@ func (p *planner) judge(c *context, s cluster.Sighting) verdict {
 		return matching
 	case s.Rank == cluster.Cloud:
 		return rebuilt
-	case isOutranked && !p.ownerOverridesCloud(c, s), c.hasLaterCopyOf(s.Source):
+	case isOutranked && !p.ownerOverridesCloud(c, s), c.hasLaterCopyOf(s), p.hadLaterCopyOf(c, s):
 		return outdated
 	case !sharesEndpoint && overlap(s.Fingerprints(), c.mark.Superseded):
 		if p.Force || hasClaim && s.Rank > otherRank {
@@ -64,11 +65,24 @@ func (p *planner) chosenFingerprint(c *context, s cluster.Sighting) cluster.Fing
 	return cluster.NewFingerprint(server, s.CAFor(server))
 }
 
-// hasLaterCopyOf reports whether this run has read a later state of the same lineage.
-func (c *context) hasLaterCopyOf(state cluster.Source) bool {
-	return state.Lineage != "" && slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
-		return other.Source.Lineage == state.Lineage && other.Source.Serial > state.Serial
-	})
+// isEntitled reports whether a sighting's source has a say in a context.
+func (p *planner) isEntitled(c *context, s cluster.Sighting) bool {
+	claim, hasClaim := c.claimBy(s.Source)
+	if hasClaim && !c.isOfOtherLineage(claim, s) {
+		return true
+	}
+	// A context that is about to be pruned would only be added again, without its name and its login.
+	wouldReplace := p.Prune && c.mark.Stale() && s.ID() == c.mark.ID
+	return wouldReplace || c.isTakenOverBy(s)
+}
+
+// isTakenOverBy reports whether a state manages the context's cloud address, and
+// no other source is left that knows the cluster as well.
+func (c *context) isTakenOverBy(s cluster.Sighting) bool {
+	if s.Rank != cluster.Managed || s.ID() != c.mark.ID {
+		return false
+	}
+	return c.mark.Stale() || c.bestOtherRank(s.Source.Key) < cluster.Managed
 }
 
 // ownerOverridesCloud reports whether a sighting is the owner's, and stands against
@@ -76,7 +90,7 @@ func (c *context) hasLaterCopyOf(state cluster.Source) bool {
 // says in this one, or with a fingerprint that the cloud has superseded.
 func (p *planner) ownerOverridesCloud(c *context, s cluster.Sighting) bool {
 	claim, _ := c.claimBy(s.Source)
-	isOwner := claim.Rank == ownerRank && s.Rank == cluster.Managed
+	isOwner := claim.Rank == ownerRank && s.Rank == cluster.Managed || c.isTakenOverBy(s)
 	cloudWasAsked := p.absentFrom[c.mark.ID] != "" || c.isConfirmedByCloud()
 	return isOwner && !cloudWasAsked && !overlap(s.Fingerprints(), c.mark.Superseded)
 }
@@ -92,7 +106,7 @@ func (p *planner) reconcile(c *context) {
 		}
 		outcome.Claim = p.claimOf(s.Origin)
 		c.outcome = outcome
-		if v != matching || c.showsItIsBack(s) {
+		if v != matching || p.showsItIsBack(s, c.mark.Gone) {
 			c.mark.Gone = mark.Claim{}
 		}
 	}
@@ -125,11 +139,11 @@ func (p *planner) bestSighting(c *context) (cluster.Sighting, verdict) {
 	return best, bestVerdict
 }
 
-// update writes what a sighting says. If a higher rank has described the
-// cluster, it writes only what the user asks for anew, or what is missing.
+// update writes what a sighting says. If a higher rank or a later state has described
+// the cluster, it writes only what the user asks for anew, or what is missing.
 func (p *planner) update(c *context, s cluster.Sighting, v verdict) (Change, error) {
 	isOutranked := c.bestOtherRank(s.Source.Key) > s.Rank && !p.ownerOverridesCloud(c, s)
-	if v != matching || !isOutranked {
+	if v != matching || !isOutranked && !p.hadLaterCopyOf(c, s) {
 		return p.writeSighting(c, s)
 	}
 	if s.Platform == c.mark.Platform {
@@ -179,6 +193,10 @@ func (p *planner) refuse(c *context, s cluster.Sighting) {
 	c.refused = append(c.refused, s)
 	err := problem.New("it gives context %q another server or CA, and is not a source of that context", c.name).
 		Try("if the cluster was rebuilt and this is its state now, pass --force")
+	if _, hadClaim := c.claimBy(s.Source); hadClaim {
+		err = problem.New("the state is not the one that context %q came from: it has another lineage, and another server or CA", c.name).
+			Try("if this is that cluster, rebuilt, pass --force; if it is another, first run: kubectl tfctx forget " + plain.Shell(c.name))
+	}
 	p.report(Skipped, c.name, s.Identity, s.Origin, err)
 }
 

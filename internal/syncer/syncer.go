@@ -4,6 +4,7 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
@@ -46,6 +48,8 @@ type Request struct {
 	DryRun bool
 
 	Store kubeconfig.Store
+	// HistoryFile holds what earlier syncs of that kubeconfig have seen.
+	HistoryFile string
 	// Home is the directory under which the user's settings are.
 	Home string
 	// Stdin is what the path "-" reads.
@@ -72,8 +76,12 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 		return result, err
 	}
 
+	before, historyErr := history.Load(r.HistoryFile)
+	var after *history.History
 	err = result.edit(ctx, r.Store, "sync", func(config *api.Config) ([]plan.Change, error) {
-		changes := plan.Sync(config, result.Sources, s.planOptions())
+		// The plan is made again if the kubeconfig changes meanwhile, so each gets a copy.
+		after = before.Clone()
+		changes := plan.Sync(config, result.Sources, s.planOptions(after))
 		if r.Use {
 			result.UseErr = useOnlyContext(config, changes)
 		}
@@ -84,11 +92,20 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 	}
 	result.InferredLogins = s.logins.inferred
 	result.Warnings = warningsAbout(result, r)
+
+	if !r.DryRun && (historyErr != nil || !after.Equal(before)) {
+		historyErr = cmp.Or(after.Save(r.HistoryFile), historyErr)
+	}
+	if historyErr != nil {
+		result.Warnings = append(result.Warnings, problem.New("an old copy of a state may pass unnoticed: %s: %w", r.HistoryFile, problem.OS(historyErr)).
+			Try("if this lasts, point XDG_STATE_HOME at a writable directory"))
+	}
 	return result, nil
 }
 
-func (s *syncer) planOptions() plan.Options {
+func (s *syncer) planOptions(past *history.History) plan.Options {
 	return plan.Options{
+		History:       past,
 		Namespace:     s.Namespace,
 		Name:          s.Source.Name,
 		Filter:        s.Source.Filter,

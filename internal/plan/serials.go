@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+)
+
+// This file tells a state from an earlier copy of it. Terraform raises a state's
+// serial with each change, and keeps its lineage for life.
+
+// everyClaim returns those of all our contexts.
+func (p *planner) everyClaim() []mark.Claim {
+	var claims []mark.Claim
+	for _, c := range p.ours {
+		claims = append(claims, c.allClaims()...)
+	}
+	return claims
+}
+
+// withoutRolledBack returns the sources that may be believed. It reports each
+// state that has gone back to a lower serial, as one restored from a backup has.
+func (p *planner) withoutRolledBack(sources []source.Source) []source.Source {
+	var believed []source.Source
+	for _, s := range sources {
+		claim := mark.Claim{Key: s.Key(), Dir: s.Dir, Workspace: s.Workspace, Lineage: s.Source.Lineage}
+		seen := p.History.Serial(claim)
+		if s.Status == cluster.Failed || s.Source.Serial >= seen || p.Force {
+			believed = append(believed, s)
+			continue
+		}
+		err := problem.New("the state is an older one: it has serial %d, and serial %d has been synced, so nothing is taken from it", s.Source.Serial, seen).
+			Try("if it was restored on purpose, pass --force")
+		p.changes = append(p.changes, Change{Action: OutOfDate, Claim: claim, Err: err})
+	}
+	return believed
+}
+
+// recordSerials notes how far each state that has a say in a context has come.
+func (p *planner) recordSerials() {
+	for _, s := range p.sources {
+		if s.Source.Lineage != "" {
+			p.History.SetSerial(s.Source)
+		}
+	}
+}
+
+// hasLaterCopyOf reports whether this run has read a later state of a sighting's
+// lineage, which knows the cluster at least as well.
+func (c *context) hasLaterCopyOf(s cluster.Sighting) bool {
+	return s.Source.Lineage != "" && slices.ContainsFunc(c.sightings, func(other cluster.Sighting) bool {
+		return other.Source.Lineage == s.Source.Lineage && other.Source.Serial > s.Source.Serial && other.Rank >= s.Rank
+	})
+}
+
+// hadLaterCopyOf is like [context.hasLaterCopyOf], for the states of earlier syncs. --force overrules those.
+func (p *planner) hadLaterCopyOf(c *context, s cluster.Sighting) bool {
+	return !p.Force && s.Source.Lineage != "" && slices.ContainsFunc(c.allClaims(), func(claim mark.Claim) bool {
+		return claim.Lineage == s.Source.Lineage && claim.Rank >= mark.Rank(s.Rank) && p.History.Serial(claim) > s.Source.Serial
+	})
+}
+
+// isTakenOver reports whether another state manages the cluster that an owner has
+// given up. A state of the same lineage does if it was split off, which shows in
+// a serial that is no lower.
+func (p *planner) isTakenOver(c *context, ended mark.Claim) bool {
+	return slices.ContainsFunc(c.mark.Claims, func(other mark.Claim) bool {
+		if other.Rank != ownerRank || other.Lineage == "" {
+			return false
+		}
+		return other.Lineage != ended.Lineage || ended.Serial > 0 && p.History.Serial(other) >= ended.Serial
+	})
+}
+
+// doubtAboutSplit returns an error if a stale context's cluster may yet live. A
+// directory that manages it in a state of the same lineage, with a lower serial,
+// is either an old clone or one half of a state that was split.
+func (p *planner) doubtAboutSplit(c *context) error {
+	for _, s := range c.agreeingSightings() {
+		from := p.sources[s.Source.Key]
+		if s.Rank == cluster.Managed && from.Workspace != "" && s.Source.Lineage == c.mark.Gone.Lineage {
+			return problem.New("%s is not pruned: %s still manages its cluster, in an older copy of the same state", c.name, from.Name).
+				Try("if the state was split, run: kubectl tfctx sync --force " + plain.Shell(from.Dir)).
+				Try("if the cluster is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
+		}
+	}
+	return nil
+}
