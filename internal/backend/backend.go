@@ -67,6 +67,8 @@ type Access struct {
 	AWSProfile string
 	// TrustedHosts may be sent the user's credentials when a checkout names them.
 	TrustedHosts []string
+	// OnlyAddress is set for a backend that is never read unless it is local, and so needs no trust.
+	OnlyAddress bool
 }
 
 // Open returns the backend that a config describes. It asks nothing of the network.
@@ -79,7 +81,7 @@ func (l *Logins) Open(c Config, access Access) (*Backend, error) {
 		b.Settings = c.identitySettings()
 	}
 
-	t := &trust{hosts: access.TrustedHosts}
+	t := &trust{hosts: access.TrustedHosts, admitsAll: access.OnlyAddress, isAlwaysNeeded: c.isEvaluated}
 	var err error
 	switch c.Type {
 	case Local:
@@ -107,6 +109,17 @@ func (l *Logins) Open(c Config, access Access) (*Backend, error) {
 // Key says what a workspace's state is, however it was reached. It is "" for a
 // state that is known only by its lineage. A URL's one state has the workspace "".
 func (b *Backend) Key(workspace string) string { return b.store.key(workspace) }
+
+// ShortKey returns a key without the endpoint that the user's AWS settings add to
+// it, as the first release stored it. It is "" if they add none.
+func (b *Backend) ShortKey(workspace string) string {
+	inBucket, isBucket := b.store.(bucket)
+	if !isBucket || !inBucket.hasConfiguredEndpoint {
+		return ""
+	}
+	inBucket.endpoint = nil
+	return inBucket.key(workspace)
+}
 
 // Workspaces lists those that may have a state.
 func (b *Backend) Workspaces(ctx context.Context) ([]string, error) {

@@ -22,6 +22,8 @@ type bucket struct {
 	// base is the bucket's URL, and endpoint its server unless that is the cloud's own.
 	base     string
 	endpoint *url.URL
+	// hasConfiguredEndpoint is set if that server is from the user's AWS settings, and not from the backend's.
+	hasConfiguredEndpoint bool
 }
 
 func (b bucket) name(workspace string) string {

@@ -44,6 +44,19 @@ type Config struct {
 	dir string
 	// doubt is as in [Backend].
 	doubt error
+	// isRemembered is set for the address that a mark has, which stays the key of its state.
+	isRemembered bool
+	// isEvaluated is set if the values may hold variables, and the outputs of other states.
+	isEvaluated bool
+}
+
+// UpstreamConfig returns that of a terraform_remote_state block in a directory.
+func UpstreamConfig(backendType string, settings cty.Value, dir string) Config {
+	c := newConfig(backendType)
+	c.set("", settings, fromCheckout)
+	c.dir = dir
+	c.isEvaluated = true
+	return c
 }
 
 func newConfig(backendType string) Config {

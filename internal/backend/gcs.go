@@ -43,7 +43,8 @@ func (l *Logins) newGCS(c Config, t *trust) (store, error) {
 
 	const suffix = ".tfstate"
 	prefix := strings.TrimLeft(strings.TrimSuffix(c.text("prefix"), "/")+"/", "/")
-	return bucket{b, cmp.Or(c.text(objectKey), prefix+tfconfig.DefaultWorkspace+suffix), prefix, suffix, "gs://" + b.Name, endpoint}, nil
+	object := cmp.Or(c.text(objectKey), prefix+tfconfig.DefaultWorkspace+suffix)
+	return bucket{Bucket: b, object: object, prefix: prefix, suffix: suffix, base: "gs://" + b.Name, endpoint: endpoint}, nil
 }
 
 // objectKey is how a gs URL names its object. No backend block can have it.

@@ -1,6 +1,8 @@
 package backend
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -93,4 +95,17 @@ func PublicOverrides(overrides []string, dir string) (items []string) {
 		}
 	}
 	return items
+}
+
+// Digest stands for a backend's type and settings, apart from its credentials, which rotate.
+func (c Config) Digest() string {
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%q", c.Type)
+	for _, key := range slices.Sorted(maps.Keys(c.values)) {
+		isInKey := func(word string) bool { return strings.Contains(key, word) }
+		if !slices.ContainsFunc([]string{"access_key", "password", "secret", "token"}, isInKey) {
+			fmt.Fprintf(digest, "%q%q", key, c.values[key].text)
+		}
+	}
+	return fmt.Sprintf("sha256:%.6x", digest.Sum(nil))
 }

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -56,7 +57,32 @@ func (l *Logins) newS3(c Config, t *trust, profile string) (_ store, fallback st
 	if given, ok := c.values["workspace_key_prefix"]; ok {
 		prefix = given.text
 	}
-	return bucket{b, key, strings.TrimPrefix(prefix+"/", "/"), path.Clean("/" + key), "s3://" + name, endpoint}, fallback, nil
+	opened := bucket{
+		Bucket:   b,
+		object:   key,
+		prefix:   strings.TrimPrefix(prefix+"/", "/"),
+		suffix:   path.Clean("/" + key),
+		base:     "s3://" + name,
+		endpoint: endpoint,
+	}
+	if endpoint.Host == "" && !c.isRemembered {
+		opened.endpoint = l.configuredEndpoint(b.Source, t)
+		opened.hasConfiguredEndpoint = opened.endpoint != nil
+	}
+	return opened, fallback, nil
+}
+
+// configuredEndpoint returns the server that the user's own AWS settings send a
+// backend to, or nil if that is Amazon's, where a bucket's name is unique.
+func (l *Logins) configuredEndpoint(source aws.Source, t *trust) *url.URL {
+	endpoint := l.aws.ConfiguredS3Endpoint(source)
+	u, err := url.Parse(endpoint)
+	if err != nil || u.Host == "" || strings.HasSuffix(u.Hostname(), ".amazonaws.com") {
+		return nil
+	}
+	// This records the user's trust, for when the state is read by its address alone.
+	_, _ = t.admit(setting{text: endpoint, from: fromUser})
+	return u
 }
 
 func awsSource(c Config) (source aws.Source, err error) {

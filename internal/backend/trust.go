@@ -13,6 +13,10 @@ import (
 // trust keeps the user's credentials from the hosts that a checkout names.
 type trust struct {
 	hosts []string
+	// admitsAll is set if nothing will be sent to any host.
+	admitsAll bool
+	// isAlwaysNeeded is set if any part of a request may be a secret of the user's.
+	isAlwaysNeeded bool
 	// used has those that have been relied on.
 	used []string
 }
@@ -34,6 +38,7 @@ func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error
 		return nil, problem.New("its backend's address is not an http or https URL").Try("check the backend block")
 	}
 	foreign := slices.ContainsFunc(credentials, func(c setting) bool { return c.text != "" && c.from != endpoint.from })
+	foreign = foreign || t.isAlwaysNeeded
 	// A host is trusted over TLS, unless it is named with another scheme.
 	trusted := slices.ContainsFunc(t.hosts, func(host string) bool {
 		host, ok := strings.CutPrefix(host, u.Scheme+"://")
@@ -45,7 +50,7 @@ func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error
 	})
 	name := strings.TrimPrefix(u.Scheme+"://"+u.Host, "https://")
 	switch {
-	case cloud.IsLoopback(u):
+	case cloud.IsLoopback(u), t.admitsAll:
 	case trusted && foreign, endpoint.from == fromUser:
 		t.used = append(t.used, name)
 	case foreign:

@@ -34,6 +34,7 @@ func URLConfig(address string, namedByUser bool, overrides []string) (Config, er
 	}
 	c := newConfig(backendType)
 	c.dir = "."
+	c.isRemembered = !namedByUser
 	for _, item := range overrides {
 		// A file that was remembered may have gone with its checkout.
 		if err := c.override(item, c.dir); err != nil && namedByUser {

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
@@ -19,7 +21,7 @@ import (
 // meanings returns the contexts that a word may stand for, at least one: the
 // one of that name, the previous one, those synced from a path, or, if allowed,
 // those that it starts.
-func meanings(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, word string, prefixes bool) ([]string, error) {
+func (a *app) meanings(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, word string, prefixes bool) ([]string, error) {
 	switch {
 	case outline.Has(word):
 		return []string{word}, nil
@@ -35,7 +37,7 @@ func meanings(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.O
 		}
 		return []string{name}, nil
 	case isPath(word):
-		return contextsAt(ctx, store, word)
+		return a.contextsAt(ctx, store, word)
 	}
 	names := slices.DeleteFunc(outline.Names(), func(name string) bool { return !prefixes || !strings.HasPrefix(name, word) })
 	if len(names) == 0 {
@@ -49,12 +51,25 @@ func isPath(word string) bool {
 }
 
 // contextsAt returns the contexts that a Terraform directory or a state file stands for.
-func contextsAt(ctx context.Context, store kubeconfig.Store, path string) ([]string, error) {
+func (a *app) contextsAt(ctx context.Context, store kubeconfig.Store, path string) ([]string, error) {
 	set, err := contexts.Load(store)
 	if err != nil {
 		return nil, err
 	}
-	return wiring.ContextsOf(ctx, stack.OpenOffline(path), set)
+	found, err := wiring.ContextsOf(ctx, stack.OpenOffline(path), set)
+	for _, doubt := range found.Doubts {
+		a.complain("warning", doubt)
+	}
+	return found.Names, err
+}
+
+// warnIfStale warns of a context whose cluster is believed to be gone. It goes by
+// the outline, so that a switch need not parse the kubeconfig.
+func (a *app) warnIfStale(outline *kubeconfig.Outline, name string) {
+	if mark.LooksStale(outline.Summary(name, mark.Extension).Keys) {
+		a.complain("warning", problem.New("context %q is stale: its cluster is no longer in its source", name).
+			Try("if the cluster is back, sync its stack; if it is gone, run: kubectl tfctx forget "+plain.Shell(name)))
+	}
 }
 
 func noSuchContext(word string, names []string) error {
@@ -68,6 +83,14 @@ func noSuchContext(word string, names []string) error {
 // choose returns the one context that the arguments, at most one, stand for.
 // Where a person is there to ask, the picker settles what they leave open.
 func (a *app) choose(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
+	name, err := a.findOne(ctx, store, outline, args)
+	if err == nil {
+		a.warnIfStale(outline, name)
+	}
+	return name, err
+}
+
+func (a *app) findOne(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
 	canAsk := isTerminal(a.In) && isTerminal(a.Err)
 	if len(args) == 0 {
 		if !canAsk {
@@ -75,7 +98,7 @@ func (a *app) choose(ctx context.Context, store kubeconfig.Store, outline *kubec
 		}
 		return a.pick(store, outline.Names())
 	}
-	names, err := meanings(ctx, store, outline, args[0], true)
+	names, err := a.meanings(ctx, store, outline, args[0], true)
 	switch {
 	case err != nil:
 		return "", err

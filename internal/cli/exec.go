@@ -48,7 +48,7 @@ any run failed.`,
 			if parallel < 1 {
 				return usage("--parallel must be at least 1")
 			}
-			chosen, err := selectContexts(cmd.Context(), a.userStore(), args[:dash])
+			chosen, err := a.selectContexts(cmd.Context(), a.userStore(), args[:dash])
 			if err != nil {
 				return err
 			}

@@ -19,7 +19,7 @@ type selection struct {
 }
 
 // selectContexts expands names, paths and globs.
-func selectContexts(ctx context.Context, store kubeconfig.Store, words []string) (selection, error) {
+func (a *app) selectContexts(ctx context.Context, store kubeconfig.Store, words []string) (selection, error) {
 	outline, err := store.Outline()
 	if err != nil {
 		return selection{}, err
@@ -35,7 +35,7 @@ func selectContexts(ctx context.Context, store kubeconfig.Store, words []string)
 			chosen.names = append(chosen.names, matches...)
 			continue
 		}
-		names, err := meanings(ctx, store, outline, word, false)
+		names, err := a.meanings(ctx, store, outline, word, false)
 		if err != nil {
 			return selection{}, err
 		}
@@ -46,6 +46,9 @@ func selectContexts(ctx context.Context, store kubeconfig.Store, words []string)
 	}
 	slices.Sort(chosen.names)
 	chosen.names = slices.Compact(chosen.names)
+	for _, name := range chosen.names {
+		a.warnIfStale(outline, name)
+	}
 	return chosen, nil
 }
 
@@ -61,12 +64,14 @@ func (a *app) contextsOrCurrent(ctx context.Context, words []string) (*contexts.
 	if err != nil {
 		return nil, selection{}, err
 	}
-	chosen := selection{names: []string{a.currentIn(set)}}
-	if len(words) > 0 {
-		chosen, err = selectContexts(ctx, store, words)
-	} else {
-		err = checkCurrent(chosen.names[0], set.Named(chosen.names[0]) != nil)
+	if len(words) == 0 {
+		current := a.currentIn(set)
+		if err := checkCurrent(current, set.Named(current) != nil); err != nil {
+			return nil, selection{}, err
+		}
+		words = []string{current}
 	}
+	chosen, err := a.selectContexts(ctx, store, words)
 	if err != nil {
 		return nil, selection{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -16,6 +17,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -69,6 +71,12 @@ func (c *Context) IsPrimary() bool { return c.IsOurs() && c.Mark.Variant == "" }
 
 // IsStale reports whether the context is ours, and its cluster is believed to be gone.
 func (c *Context) IsStale() bool { return c.IsOurs() && c.Mark.Stale() }
+
+// IsPipedOnly reports whether the context is ours, and its every source is a pipe, which cannot be read again.
+func (c *Context) IsPipedOnly() bool {
+	canBeRead := func(claim mark.Claim) bool { return !source.IsPipe(claim.Key) }
+	return len(c.Mark.Claims) > 0 && !slices.ContainsFunc(c.Mark.Claims, canBeRead)
+}
 
 // ID returns the cluster's cloud address. A context of ours has an ID even if
 // its cluster has no such address. Any other context may have none.

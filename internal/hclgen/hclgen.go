@@ -112,9 +112,6 @@ func (g *generator) targetFor(c *contexts.Context) (snippet.Target, error) {
 			return t, err
 		}
 	}
-	if c.IsStale() {
-		g.warn(problem.New("context %q is stale: its cluster is no longer in its source", c.Name).Run("kubectl tfctx sync --all --prune"))
-	}
 	g.locate(c, &t)
 	if g.Output == OutputBlocks && t.OwnerAddress != t.Address {
 		g.result.Notes = append(g.result.Notes, fmt.Sprintf("the outputs for %q belong in the stack that has %s", c.Name, t.OwnerAddress))

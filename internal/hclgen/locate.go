@@ -79,7 +79,7 @@ func (g *generator) locationsInState(c *contexts.Context) []location {
 func (g *generator) locationsInMark(c *contexts.Context) []location {
 	var all []location
 	for _, claim := range c.Mark.Claims {
-		isFromStack := claim.From(g.Stack.Dir)
+		isFromStack := g.Stack.Made(claim) != same.No
 		if claim.Rank > mark.Rank(cluster.Output) && (isFromStack || source.IsPipe(claim.Key)) {
 			all = append(all, location{address: claim.Address, isGuess: !isFromStack})
 		}

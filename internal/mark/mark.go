@@ -53,7 +53,27 @@ type Claim struct {
 	// Serial is set in [Mark.Gone] alone: it is that of the state which lacked the cluster.
 	Serial uint64 `json:"serial,omitempty,string"`
 	Recipe Recipe `json:"read,omitzero"`
+	// Search is set for a state that was found among others.
+	Search Search `json:"search,omitzero"`
 }
+
+// Search is a sync that looked for roots or workspaces, so that "sync --all" can look for new ones.
+type Search struct {
+	filter.Filter
+
+	// Dir is the real path of the directory that was named.
+	Dir string `json:"dir"`
+	// Roots is [Every] if the roots below it were read. Workspace is [Every], a name, or empty.
+	Roots     string `json:"roots,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	// Name, Profile and Backend are as in a [Recipe].
+	Name    string   `json:"name,omitempty"`
+	Profile string   `json:"awsProfile,omitempty"`
+	Backend []string `json:"backend,omitempty"`
+}
+
+// Every stands for all roots, or all workspaces. A boolean would not survive az.
+const Every = "*"
 
 // Recipe is how a source was synced, so that it can be synced so again.
 type Recipe struct {
@@ -77,6 +97,8 @@ type Reading struct {
 	Trusted []string `json:"trusted,omitempty"`
 	// Alone has the settings with which to read it when its directory no longer leads to it.
 	Alone []string `json:"alone,omitempty"`
+	// Place is a digest of the directory's backend settings, if those alone give no address.
+	Place string `json:"place,omitempty"`
 }
 
 // Login holds the choices that stick to a context.
@@ -136,6 +158,12 @@ func (m *Mark) SetOptions(o platform.Options) {
 // Stale reports whether the cluster is believed to be gone.
 func (m Mark) Stale() bool { return len(m.Claims) == 0 || m.Gone.Key != "" }
 
+// LooksStale is like [Mark.Stale], for a mark of which only the keys have been read.
+func LooksStale(keys []string) bool {
+	// Only a context's mark of this version is sure to have fingerprints.
+	return slices.Contains(keys, "fingerprints") && (!slices.Contains(keys, "sources") || slices.Contains(keys, "gone"))
+}
+
 // Best returns the claim of the highest rank or, for want of any, the last one.
 func (m Mark) Best() Claim {
 	if len(m.Claims) == 0 {
@@ -150,9 +178,4 @@ func (m Mark) Terraform() Claim {
 		m.Claims = own
 	}
 	return m.Best()
-}
-
-// From reports whether the claim is that of a source or Terraform directory.
-func (c Claim) From(keyOrDir string) bool {
-	return keyOrDir != "" && (c.Key == keyOrDir || c.Dir == keyOrDir)
 }

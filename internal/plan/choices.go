@@ -42,10 +42,11 @@ func (p *planner) loginOptions(c *context, s cluster.Sighting) platform.Options 
 	options := c.mark.Options()
 	p.clusterChoices(c).Apply(&options)
 	options = p.ChooseLogin(LoginQuestion{
-		Options:  options,
-		Sighting: s,
-		IsNew:    c.isNew,
-		Creator:  p.sourceOf(c).CreatorLogins[c.terraformSighting().Address],
+		Options:   options,
+		Sighting:  s,
+		IsNew:     c.isNew,
+		Creator:   p.sourceOf(c).CreatorLogins[c.terraformSighting().Address],
+		SearchDir: p.sourceOf(c).Search.Dir,
 	})
 	p.variantChoices(c).Apply(&options)
 	return options.For(s.Platform)

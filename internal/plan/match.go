@@ -1,49 +1,11 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
-	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
-
-// followMovedFiles hands a claim to the source that has its lineage, when the
-// file that made the claim is no longer where it was.
-func (p *planner) followMovedFiles() {
-	byLineage := map[string]source.Source{}
-	for _, key := range slices.Sorted(maps.Keys(p.sources)) {
-		s := p.sources[key]
-		if s.Source.Lineage != "" && s.Status == cluster.Complete {
-			byLineage[s.Source.Lineage] = s
-		}
-	}
-	follow := func(claim mark.Claim) (mark.Claim, bool) {
-		moved, found := byLineage[claim.Lineage]
-		if !found || claim.Key == moved.Key() || source.IsPipe(claim.Key) || !p.IsMissingFile(claim.Key) {
-			return claim, false
-		}
-		// A state with a lower serial is an old copy, and not the file that has moved.
-		if moved.Source.Serial < p.History.Serial(claim) && !p.Force {
-			return claim, false
-		}
-		claim.Key = moved.Key()
-		claim.Dir = moved.Dir
-		claim.Workspace = moved.Workspace
-		return claim, true
-	}
-	for _, c := range p.ours {
-		for _, claim := range slices.Clone(c.mark.Claims) {
-			if followed, hasMoved := follow(claim); hasMoved {
-				c.dropClaim(claim.Key)
-				c.setClaim(followed)
-			}
-		}
-		c.mark.Gone, _ = follow(c.mark.Gone)
-	}
-}
 
 // lookup returns the contexts that a sighting may be of, by one kind of evidence.
 type lookup func(cluster.Sighting) []*context

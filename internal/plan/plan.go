@@ -4,7 +4,7 @@
 //
 // A sync has four steps, each with its files:
 //
-//  1. match.go gives each of our contexts the sightings of its cluster.
+//  1. moves.go and match.go give each of our contexts the sightings of its cluster.
 //  2. claims.go withdraws the claims that sources no longer make.
 //  3. reconcile.go updates each context from the sighting that may be believed.
 //  4. add.go gives a context to each cluster that has none.
@@ -16,6 +16,7 @@ package plan
 import (
 	"errors"
 	"reflect"
+	"slices"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -62,6 +63,8 @@ type LoginQuestion struct {
 	IsNew bool
 	// Creator is the AWS login that made the cluster, if the code tells.
 	Creator mark.Login
+	// SearchDir is the directory in or below which its state was found among others, or "".
+	SearchDir string
 }
 
 // planner holds one sync while it is worked out.
@@ -71,6 +74,8 @@ type planner struct {
 
 	// sources has those that could be read, by key.
 	sources map[string]source.Source
+	// wasKnown has the keys of the sources that had a claim before this sync.
+	wasKnown map[string]bool
 	// absentFrom maps the ID of each cluster that a cloud does not have to that cloud's key.
 	absentFrom map[string]string
 	// notReady has the IDs of the clusters that a cloud says are not running.
@@ -89,9 +94,13 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 		Options:        o,
 		index:          newIndex(config),
 		sources:        map[string]source.Source{},
+		wasKnown:       map[string]bool{},
 		absentFrom:     map[string]string{},
 		notReady:       map[string]bool{},
 		hasNewClusters: map[string]bool{},
+	}
+	for _, claim := range p.everyClaim() {
+		p.wasKnown[claim.Key] = true
 	}
 	p.History.KeepSerialsOf(p.everyClaim())
 	sources = p.withoutRolledBack(sources)
@@ -104,7 +113,7 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 	}
 
 	p.recordSerials()
-	p.followMovedFiles()
+	p.followMoves()
 	p.match(cluster.Merge(sightings))
 	for _, c := range p.ours {
 		if p.passesFilters(c) {
@@ -145,14 +154,9 @@ func (p *planner) finish(c *context) {
 	}
 
 	stored := c.storedMark
-	if !reflect.DeepEqual(stored.Claims, c.mark.Claims) || !reflect.DeepEqual(stored.Gone, c.mark.Gone) {
-		change.addPart(partSources)
-	}
 	if !reflect.DeepEqual(stored, c.mark) {
 		p.saveMark(c)
-		if change.Action == Unchanged {
-			change.addPart(partDetails)
-		}
+		reportMarkChanges(&change, withoutSearches(stored), withoutSearches(c.mark))
 	}
 
 	if c.mark.Stale() {
@@ -169,6 +173,24 @@ func (p *planner) finish(c *context) {
 	if c.isSynced() || change.Action != Unchanged || change.Hint != nil {
 		p.changes = append(p.changes, change)
 	}
+}
+
+func reportMarkChanges(change *Change, before, after mark.Mark) {
+	if !reflect.DeepEqual(before.Claims, after.Claims) || !reflect.DeepEqual(before.Gone, after.Gone) {
+		change.addPart(partSources)
+	}
+	if change.Action == Unchanged && !reflect.DeepEqual(before, after) {
+		change.addPart(partDetails)
+	}
+}
+
+// withoutSearches leaves out how a context's states were found, which is no news about the context.
+func withoutSearches(m mark.Mark) mark.Mark {
+	m.Claims = slices.Clone(m.Claims)
+	for i := range m.Claims {
+		m.Claims[i].Search = mark.Search{}
+	}
+	return m
 }
 
 // reportSkips records what the sources hold that may be a cluster, and cannot be used.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
@@ -103,10 +104,14 @@ func (p *planner) claimWithRecipe(c *context, s cluster.Sighting) mark.Claim {
 	}
 	from := p.sources[claim.Key]
 	claim.Recipe = newRecipe(from, c, s)
+	claim.Search = from.Search
 
 	old, hadClaim := findClaim(c.mark.Claims, claim.Key)
 	if !hadClaim {
 		return claim
+	}
+	if !p.replacesSearch(from, old.Search) {
+		claim.Search = old.Search
 	}
 	// Confirming one cluster must not make "sync --all" stop listing the rest.
 	wouldNarrow := old.Recipe.Scope == mark.Listed && !from.IsListed
@@ -122,6 +127,19 @@ func (p *planner) claimWithRecipe(c *context, s cluster.Sighting) mark.Claim {
 		}
 	}
 	return claim
+}
+
+// replacesSearch reports whether the search that found a source is to be remembered
+// in place of an earlier one. A narrower one only said which contexts to touch.
+func (p *planner) replacesSearch(from source.Source, old mark.Search) bool {
+	now := from.Search
+	if old.Dir == "" || now.Dir == "" {
+		return now.Dir != ""
+	}
+	hasFewerRoots := old.Roots == mark.Every && files.IsBelow(old.Dir, now.Dir) && (now.Dir != old.Dir || now.Roots != mark.Every)
+	hasFewerWorkspaces := old.Workspace == mark.Every && now.Workspace != mark.Every && files.IsBelow(old.Dir, from.Dir)
+	onlyChoosesContexts := old.Dir == now.Dir && !now.IsEmpty() && !p.hasNewClusters[from.Key()]
+	return !hasFewerRoots && !hasFewerWorkspaces && !onlyChoosesContexts
 }
 
 // newRecipe returns how this run has read a sighting's source.

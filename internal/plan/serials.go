@@ -25,10 +25,17 @@ func (p *planner) everyClaim() []mark.Claim {
 // withoutRolledBack returns the sources that may be believed. It reports each
 // state that has gone back to a lower serial, as one restored from a backup has.
 func (p *planner) withoutRolledBack(sources []source.Source) []source.Source {
+	byLineage := map[string][]mark.Claim{}
+	for _, claim := range p.everyClaim() {
+		byLineage[claim.Lineage] = append(byLineage[claim.Lineage], claim)
+	}
 	var believed []source.Source
 	for _, s := range sources {
 		claim := mark.Claim{Key: s.Key(), Dir: s.Dir, Workspace: s.Workspace, Lineage: s.Source.Lineage}
 		seen := p.History.Serial(claim)
+		if !p.wasKnown[s.Key()] && s.Source.Lineage != "" {
+			seen = max(seen, p.serialBeforeMove(byLineage[s.Source.Lineage]))
+		}
 		if s.Status == cluster.Failed || s.Source.Serial >= seen || p.Force {
 			believed = append(believed, s)
 			continue
@@ -38,6 +45,20 @@ func (p *planner) withoutRolledBack(sources []source.Source) []source.Source {
 		p.changes = append(p.changes, Change{Action: OutOfDate, Claim: claim, Err: err})
 	}
 	return believed
+}
+
+// serialBeforeMove returns the lowest serial of those among some claims' states whose files are gone, or 0.
+func (p *planner) serialBeforeMove(claims []mark.Claim) uint64 {
+	var serials []uint64
+	for _, claim := range claims {
+		if p.IsMissingFile(claim.Key) {
+			serials = append(serials, p.History.Serial(claim))
+		}
+	}
+	if len(serials) == 0 {
+		return 0
+	}
+	return slices.Min(serials)
 }
 
 // recordSerials notes how far each state that has a say in a context has come.
@@ -80,9 +101,10 @@ func (p *planner) isTakenOver(c *context, ended mark.Claim) bool {
 // directory that manages it in a state of the same lineage, with a lower serial,
 // is either an old clone or one half of a state that was split.
 func (p *planner) doubtAboutSplit(c *context) error {
-	for _, s := range c.agreeingSightings() {
+	for _, s := range c.sightings {
 		from := p.sources[s.Source.Key]
-		if s.Rank == cluster.Managed && from.Workspace != "" && s.Source.Lineage == c.mark.Gone.Lineage {
+		isOfSameLineage := from.Workspace != "" && s.Source.Lineage == c.mark.Gone.Lineage
+		if s.Rank == cluster.Managed && isOfSameLineage && !overlap(s.Fingerprints(), c.mark.Superseded) {
 			return problem.New("%s is not pruned: %s still manages its cluster, in an older copy of the same state", c.name, from.Name).
 				Try("if the state was split, run: kubectl tfctx sync --force " + plain.Shell(from.Dir)).
 				Try("if the cluster is gone, run: kubectl tfctx forget " + plain.Shell(c.name))

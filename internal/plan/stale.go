@@ -28,6 +28,7 @@ func (p *planner) prune(c *context) {
 	if c.mark.Gone.Rank >= ownerRank {
 		gone := c.mark.Gone
 		gone.Recipe = mark.Recipe{}
+		gone.Search = mark.Search{}
 		p.History.AddPruned(history.Pruned{Fingerprints: slices.Concat(c.mark.Fingerprints, c.mark.Superseded), Gone: gone})
 	}
 	// The sightings that this context refused may now have a context of their own.

@@ -35,6 +35,8 @@ type Source struct {
 	// Recipes says how the source was asked for. There are several when earlier
 	// syncs, each with its own filter, are repeated.
 	Recipes []mark.Recipe
+	// Search is set if the user's command looked for roots or workspaces, and found this one.
+	Search mark.Search
 	// IsRemembered is set when "sync --all" found the source in a context's mark.
 	IsRemembered bool
 	// IsCloud is set for a cloud's API.
@@ -45,6 +47,9 @@ type Source struct {
 	IsDiscovered bool
 	// IsUnapplied is set for a discovered root that has no state, which is no error.
 	IsUnapplied bool
+	// ShortKey is the key without the S3 endpoint that the user's AWS settings add
+	// to it, as the first release stored it. It is "" if they add none.
+	ShortKey string
 	// MovedTo is the key of the state that a remembered source's directory has now.
 	MovedTo string
 }

@@ -1,6 +1,7 @@
 package stack
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -30,12 +31,16 @@ func (s *Stack) parseCode() *tfconfig.Tree {
 }
 
 // Evaluate prepares the code for evaluation, with the variables that an apply
-// would get here and now, and with a state, which may be nil.
-func (s *Stack) Evaluate(state *tfstate.State) (*tfeval.Root, error) {
+// would get here and now, and with a state, which may be nil. The states that the
+// code reads are fetched as their outputs are needed, for as long as ctx lasts.
+func (s *Stack) Evaluate(ctx context.Context, state *tfstate.State) (*tfeval.Root, error) {
 	if _, err := s.Code(); err != nil {
 		return nil, err
 	}
-	return s.newRoot(s.variables(), state), nil
+	inputs := s.inputs(s.variables())
+	inputs.State = state
+	inputs.ReadUpstream = func(upstream tfeval.Upstream) (tfstate.Value, error) { return s.upstreamOutputs(ctx, upstream) }
+	return tfeval.New(inputs), nil
 }
 
 // EvaluateAsApplied prepares the code for a question about an earlier apply. That
@@ -44,15 +49,9 @@ func (s *Stack) EvaluateAsApplied() (*tfeval.Root, error) {
 	if _, err := s.Code(); err != nil {
 		return nil, err
 	}
-	return s.newRoot(slices.Concat(s.variables(), s.doubtfulVariables()), nil), nil
+	return tfeval.New(s.inputs(slices.Concat(s.variables(), s.doubtfulVariables()))), nil
 }
 
-func (s *Stack) newRoot(variables []tfeval.Assignment, state *tfstate.State) *tfeval.Root {
-	return tfeval.New(tfeval.Inputs{
-		Code:      s.code(),
-		Variables: variables,
-		Workspace: s.Workspace(),
-		Home:      s.Environment().Home,
-		State:     state,
-	})
+func (s *Stack) inputs(variables []tfeval.Assignment) tfeval.Inputs {
+	return tfeval.Inputs{Code: s.code(), Variables: variables, Workspace: s.Workspace(), Home: s.Environment().Home}
 }

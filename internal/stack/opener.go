@@ -31,6 +31,7 @@ type Opener struct {
 
 	logins      backend.Logins
 	scans       cloud.Memo[string, sharedScan]
+	upstreams   cloud.Memo[string, tfstate.Value]
 	kubeconfigs cloud.Memo[string, Kubeconfig]
 }
 
@@ -111,3 +112,8 @@ func kindOf(location string) Kind {
 
 // IsURL reports whether an argument, or a source's key, is an address and not a path.
 func IsURL(text string) bool { return backend.IsURL(text) }
+
+// PublicOverrides returns those of some --backend-config items that a mark may remember.
+func PublicOverrides(overrides []string, dir string) []string {
+	return backend.PublicOverrides(overrides, dir)
+}

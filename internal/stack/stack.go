@@ -55,6 +55,8 @@ type Request struct {
 	TrustedHosts []string
 	// Variables are the --var and --var-file flags, in order.
 	Variables []Variable
+	// KeepsType, if it is set, chooses more types of resource for [Stack.State] to keep.
+	KeepsType func(resourceType string) bool
 
 	// Offline makes a state that is not in a readable file count as none.
 	Offline bool
@@ -168,6 +170,7 @@ func (s *Stack) Reading() mark.Reading {
 		Backend: backend.PublicOverrides(s.request.BackendConfig, s.Dir),
 		Trusted: b.Trusted,
 		Alone:   b.Settings,
+		Place:   s.placeIfNoAddress(),
 	}
 }
 
@@ -184,7 +187,7 @@ func (s *Stack) Command() string {
 var errNoBackend = errors.New("it has no backend")
 
 func (s *Stack) openBackend() (*backend.Backend, error) {
-	access := backend.Access{AWSProfile: s.request.AWSProfile, TrustedHosts: s.request.TrustedHosts}
+	access := backend.Access{AWSProfile: s.request.AWSProfile, TrustedHosts: s.request.TrustedHosts, OnlyAddress: s.request.Offline}
 	if s.Kind == URL {
 		config, err := backend.URLConfig(s.location, !s.request.FromMark, s.request.BackendConfig)
 		if err != nil {

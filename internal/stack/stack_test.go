@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -107,7 +108,7 @@ func TestEachWorkspaceIsAStack(t *testing.T) {
 	}
 	for i, want := range []string{"dev", "prod"} {
 		scan, scanErr := stacks[i].Scan(t.Context())
-		root, codeErr := stacks[i].Evaluate(nil)
+		root, codeErr := stacks[i].Evaluate(t.Context(), nil)
 		if scanErr != nil || codeErr != nil {
 			t.Fatal(scanErr, codeErr)
 		}
@@ -151,7 +152,7 @@ func TestVariablesHaveTerraformsOrder(t *testing.T) {
 	o := newOpener()
 	o.Environment.Variables = []string{"TF_VAR_b=env", "TF_VAR_c=env"}
 	s := o.Open(".", stack.Request{Variables: []stack.Variable{{File: "prod.tfvars"}, {Name: "f", Value: "flag"}}})
-	root, err := s.Evaluate(nil)
+	root, err := s.Evaluate(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,10 +177,41 @@ func TestAUnitThatIsNotInitialised(t *testing.T) {
 	if err == nil || !code.Root.Declares("var.own") {
 		t.Errorf("it must give an error and its own files; got %v", err)
 	}
-	if _, err := s.Evaluate(nil); err == nil {
+	if _, err := s.Evaluate(t.Context(), nil); err == nil {
 		t.Error("a part of its code must not be evaluated as if it were the whole")
 	}
 	if got := s.Command(); got != "terragrunt" {
 		t.Errorf("it is run by %q", got)
+	}
+}
+
+func TestStateKeepsOnlyWhatTheCodeReads(t *testing.T) {
+	dir := t.TempDir()
+	resources := []string{
+		fixture.Resource("managed", "aws_instance", "unread", "{}"),
+		fixture.Resource("data", "aws_ssm_parameter", "host", "{}"),
+		fixture.Resource("managed", "aws_eks_cluster", "gone_from_the_code", "{}"),
+	}
+	for name, text := range map[string]string{
+		"terraform.tfstate": `{"version": 4, "lineage": "a", "resources": [` + strings.Join(resources, ",") + `]}`,
+		"main.tf": `
+resource "aws_instance" "unread" {}
+output "address" { value = aws_instance.unread.public_ip }
+provider "kubernetes" { host = data.aws_ssm_parameter.host.value }`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	state, err := stack.OpenOffline(dir).State(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	var kept []string
+	for _, r := range state.Resources {
+		kept = append(kept, r.Type)
+	}
+	if want := []string{"aws_ssm_parameter", "aws_eks_cluster"}; !slices.Equal(kept, want) {
+		t.Errorf("got %q, want %q", kept, want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -16,10 +17,17 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
-// State reads the stack's whole state. It returns nil if there is none, which is
-// an error only if the user has named a workspace and its backend may be asked.
+// State reads the stack's state, with the resources that matter: clusters, those
+// that the code refers to, and those that the request asks for. It returns nil if
+// there is none, which is an error only if the user has named a workspace and its
+// backend may be asked.
 func (s *Stack) State(ctx context.Context) (*tfstate.State, error) {
-	state, err := s.read(ctx, func(string) bool { return true })
+	referenced := sync.OnceValue(func() map[string]bool { return s.code().ReferencedTypes() })
+	keep := func(resourceType string) bool {
+		isAskedFor := s.request.KeepsType != nil && s.request.KeepsType(resourceType)
+		return isAskedFor || platform.Wants(resourceType) || s.Dir != "" && referenced()[resourceType]
+	}
+	state, err := s.read(ctx, keep)
 	mustExist := s.request.Workspace != "" && !s.request.Offline
 	if err == nil || errors.Is(err, ErrNoState) && !mustExist {
 		return state, nil

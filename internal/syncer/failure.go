@@ -18,6 +18,7 @@ import (
 func (j job) failure(s *stack.Stack, key string, err error) source.Source {
 	read := j.newSource(s.Name)
 	read.Source.Key = key
+	read.Dir = s.Dir
 	return failed(read, placeOfFailure(s, key, err), j.withRemedy(s, key, err))
 }
 

@@ -38,7 +38,7 @@ func newSyncer(r Request, user settings.User) *syncer {
 	return &syncer{
 		Request:      r,
 		user:         user,
-		logins:       newLoginChooser(r.Login, r.Source.Profiles),
+		logins:       newLoginChooser(r.Login, r.Source.Profiles, r.Force),
 		loadContexts: sync.OnceValues(func() (*contexts.Set, error) { return contexts.Load(r.Store) }),
 	}
 }
@@ -70,6 +70,8 @@ type job struct {
 	recipes []mark.Recipe
 	// rememberedKey is set for a job that repeats earlier syncs, to the key that its source had then.
 	rememberedKey string
+	// isStanding is set for a job from the user's settings, which no mark need remember.
+	isStanding bool
 }
 
 func (j job) isRemembered() bool { return j.rememberedKey != "" }
@@ -91,7 +93,7 @@ func (s *syncer) readSources(ctx context.Context) ([]source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.pipedOnly = countPipedOnly(known)
+	s.pipedOnly = s.countUnreadable(known)
 	s.logins.rememberLogins(known)
 	standing, err := s.standingJobs()
 	if err != nil {
@@ -103,6 +105,10 @@ func (s *syncer) readSources(ctx context.Context) ([]source.Source, error) {
 		return nil, err
 	}
 	sources, err = r.run(ctx, sources, s.rememberedJobs(known, sources))
+	if err != nil {
+		return nil, err
+	}
+	sources, err = s.withNewStates(ctx, r, known, sources)
 	if err == nil && len(sources) == 0 {
 		return nil, problem.New("no source is remembered, and the settings have none").Run("kubectl tfctx sync PATH")
 	}
@@ -117,7 +123,9 @@ func (s *syncer) standingJobs() ([]job, error) {
 			return nil, fmt.Errorf("%s: source %d: %w", settings.UserFile(s.Home), i+1, err)
 		}
 		standing.Refresh = standing.Refresh || s.Source.Refresh
-		jobs = append(jobs, s.jobFor(standing))
+		j := s.jobFor(standing)
+		j.isStanding = true
+		jobs = append(jobs, j)
 	}
 	return jobs, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -44,10 +45,10 @@ func replace[T comparable](kept, given *T) {
 	}
 }
 
-// sourceAccount is the clusters of one account in one source.
+// sourceAccount is the clusters of one account in one source, or in one search's directory.
 type sourceAccount struct {
-	sourceKey string
-	account   string
+	place   string
+	account string
 }
 
 // loginChooser says who each context logs in as.
@@ -60,15 +61,21 @@ type loginChooser struct {
 	savedLogins map[sourceAccount]mark.Login
 	// inferred has, by cluster ID, the logins that were taken from the code.
 	inferred map[string]mark.Login
+	// isForced lets a profile of any account replace a login.
+	isForced bool
+	// passedOver has the IDs of the clusters whose logins the named profile has not replaced.
+	passedOver map[string]bool
 }
 
-func newLoginChooser(flags LoginFlags, namedProfiles []string) *loginChooser {
+func newLoginChooser(flags LoginFlags, namedProfiles []string, isForced bool) *loginChooser {
 	return &loginChooser{
 		flags:         flags,
 		namedProfiles: namedProfiles,
 		profiles:      sync.OnceValue(aws.ReadProfiles),
 		savedLogins:   map[sourceAccount]mark.Login{},
 		inferred:      map[string]mark.Login{},
+		isForced:      isForced,
+		passedOver:    map[string]bool{},
 	}
 }
 
@@ -78,7 +85,10 @@ func (l *loginChooser) rememberLogins(known *contexts.Set) {
 			continue
 		}
 		for _, claim := range c.Mark.Claims {
-			l.savedLogins[sourceAccount{sourceKey: claim.Key, account: c.Identity.Account}] = c.Mark.Login
+			l.savedLogins[sourceAccount{place: claim.Key, account: c.Identity.Account}] = c.Mark.Login
+			if claim.Search.Dir != "" {
+				l.savedLogins[sourceAccount{place: claim.Search.Dir, account: c.Identity.Account}] = c.Mark.Login
+			}
 		}
 	}
 }
@@ -86,6 +96,11 @@ func (l *loginChooser) rememberLogins(known *contexts.Set) {
 // choose answers the plan's question about one context.
 func (l *loginChooser) choose(q plan.LoginQuestion) platform.Options {
 	options := q.Options
+	if l.isOnlyForReading(q) {
+		l.passedOver[q.Sighting.ID()] = true
+		l.flags.applyTo(&options)
+		return options
+	}
 	mayGuessProfile := q.IsNew
 	// A profile and a role together say who the user is, so they are taken over only as a pair.
 	isUndecided := options.AWSProfile == "" && options.AWSRoleARN == "" && len(l.namedProfiles) == 0 && l.flags.AWSRoleARN == nil
@@ -102,8 +117,37 @@ func (l *loginChooser) choose(q plan.LoginQuestion) platform.Options {
 	return options
 }
 
+// isOnlyForReading reports whether the one named profile is known to be of another
+// account than a context's cluster. It was then given to read the state's bucket.
+func (l *loginChooser) isOnlyForReading(q plan.LoginQuestion) bool {
+	// With a role, a profile of any account may be where the login starts.
+	namesRole := l.flags.AWSRoleARN != nil && *l.flags.AWSRoleARN != ""
+	if q.IsNew || q.Sighting.Platform != cluster.EKS || q.Sighting.Account == "" || len(l.namedProfiles) != 1 || namesRole || l.isForced {
+		return false
+	}
+	named := l.namedProfiles[0]
+	return named != q.Options.AWSProfile && l.isOfOtherAccount(mark.Login{AWSProfile: named}, q.Sighting.Account)
+}
+
+// keptLoginWarnings names the contexts to which the named profile has not been applied.
+func (l *loginChooser) keptLoginWarnings(changes []plan.Change) []error {
+	var names []string
+	for _, c := range changes {
+		if c.IsSynced() && l.passedOver[c.ID] {
+			names = append(names, c.Context)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []error{
+		problem.New("the profile %s is of another account, and has not replaced the login of %s", l.namedProfiles[0], problem.All(names)).
+			Try("to log in with it all the same, add --aws-role-arn or --force"),
+	}
+}
+
 // defaultLogin returns the login that made a cluster or, failing that, the one
-// that an earlier context of the same source and account has.
+// that an earlier context of the same account has, from the same source or search.
 func (l *loginChooser) defaultLogin(q plan.LoginQuestion) mark.Login {
 	s := q.Sighting
 	creator := q.Creator
@@ -111,7 +155,9 @@ func (l *loginChooser) defaultLogin(q plan.LoginQuestion) mark.Login {
 		creator = mark.Login{}
 	}
 	l.inferred[s.ID()] = creator
-	return cmp.Or(creator, l.savedLogins[sourceAccount{sourceKey: s.Source.Key, account: s.Account}])
+	ofSource := l.savedLogins[sourceAccount{place: s.Source.Key, account: s.Account}]
+	ofSearch := l.savedLogins[sourceAccount{place: q.SearchDir, account: s.Account}]
+	return cmp.Or(creator, ofSource, ofSearch)
 }
 
 // isOfOtherAccount reports whether a login ends at a profile that names another account.

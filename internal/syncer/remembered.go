@@ -29,6 +29,7 @@ func (s *syncer) rememberedJobs(known *contexts.Set, alreadyRead []source.Source
 	for _, read := range alreadyRead {
 		// A cloud that has only confirmed some clusters has not been read.
 		isRead[read.Key()] = !read.IsCloud || read.IsListed
+		isRead[read.ShortKey] = true
 	}
 	jobs := map[rememberedSource]*job{}
 	for _, c := range known.Ours() {
@@ -46,7 +47,11 @@ func (s *syncer) rememberedJobs(known *contexts.Set, alreadyRead []source.Source
 			jobs[from].addClaim(claim, c.Identity, s.TrustServers)
 		}
 	}
-	return s.withClouds(jobs)
+	all := s.withClouds(jobs)
+	if piped := s.pipedClusters(known); len(piped) > 0 {
+		all = append(all, job{clouds: s.cloudClients(s.Source), confirm: piped})
+	}
+	return all
 }
 
 func isCloudClaim(claim mark.Claim) bool { return claim.Rank == mark.Rank(cluster.Cloud) }
@@ -123,14 +128,24 @@ func (s *syncer) withAWSProfile(clients cloudClients, profile string) cloudClien
 	return clients
 }
 
-// countPipedOnly counts the contexts whose every source is a pipe.
-func countPipedOnly(known *contexts.Set) int {
-	canBeRead := func(claim mark.Claim) bool { return !source.IsPipe(claim.Key) }
+// pipedClusters returns those that --refresh asks their clouds about, since no state can be read for them.
+func (s *syncer) pipedClusters(known *contexts.Set) []cluster.Identity {
+	var ids []cluster.Identity
+	for _, c := range known.Ours() {
+		if s.Source.Refresh && c.IsPipedOnly() && c.Identity.ID() != "" {
+			ids = append(ids, c.Identity)
+		}
+	}
+	return ids
+}
+
+// countUnreadable counts the contexts of which a sync of all sources can learn nothing.
+func (s *syncer) countUnreadable(known *contexts.Set) int {
 	count := 0
 	for _, c := range known.Ours() {
-		if len(c.Mark.Claims) > 0 && !slices.ContainsFunc(c.Mark.Claims, canBeRead) {
+		if c.IsPipedOnly() {
 			count++
 		}
 	}
-	return count
+	return count - len(s.pipedClusters(known))
 }

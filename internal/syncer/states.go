@@ -23,12 +23,12 @@ func (r *reader) readPath(ctx context.Context, j job, path string) []source.Sour
 	switch {
 	case s.Kind == stack.URL:
 		return []source.Source{j.readURL(ctx, s)}
-	case stack.IsURL(j.rememberedKey) && addressOf(s) != j.rememberedKey:
+	case stack.IsURL(j.rememberedKey) && addressOf(s) != j.rememberedKey && s.ShortAddress() != j.rememberedKey:
 		return []source.Source{r.readLeftBehind(ctx, j, s)}
 	case s.Kind == stack.Directory && j.recursive:
-		return r.readTree(ctx, j, path)
+		return foundBy(j.searchOf(path), r.readTree(ctx, j, path))
 	case s.Kind == stack.Directory:
-		return r.readDir(ctx, j, path, false)
+		return foundBy(j.searchOf(path), r.readDir(ctx, j, path, false))
 	default:
 		return []source.Source{j.readStack(ctx, s)}
 	}
@@ -167,6 +167,7 @@ func (j job) readStack(ctx context.Context, s *stack.Stack) source.Source {
 
 	read := j.newSource(s.Name)
 	read.Scan = scan
+	read.ShortKey = s.ShortAddress()
 	read.Dir = s.Dir
 	read.Project = project
 	read.CreatorLogins = creatorLogins(s, scan.Sightings)

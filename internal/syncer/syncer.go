@@ -17,7 +17,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -91,7 +90,7 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 		return result, err
 	}
 	result.InferredLogins = s.logins.inferred
-	result.Warnings = warningsAbout(result, r)
+	result.Warnings = slices.Concat(warningsAbout(result, r), deletedStates(r.Source, result), s.logins.keptLoginWarnings(result.Changes))
 
 	if !r.DryRun && (historyErr != nil || !after.Equal(before)) {
 		historyErr = cmp.Or(after.Save(r.HistoryFile), historyErr)
@@ -142,17 +141,4 @@ func useOnlyContext(config *api.Config, changes []plan.Change) error {
 		return problem.New("--use: %d clusters were synced, so the current context stays", len(names)).
 			Try("choose with --include, or with: kubectl tfctx use NAME")
 	}
-}
-
-// Forget removes the contexts that some words stand for: names, globs and sources.
-func Forget(ctx context.Context, store kubeconfig.Store, words []string, dryRun bool) (Result, error) {
-	var targets []plan.Target
-	for _, word := range words {
-		targets = append(targets, plan.Target{Name: word, Path: files.RealPath(word)})
-	}
-	result := Result{DryRun: dryRun, Kubeconfig: []string{store.Target()}}
-	err := result.edit(ctx, store, "forget", func(config *api.Config) ([]plan.Change, error) {
-		return plan.Forget(config, targets)
-	})
-	return result, err
 }

@@ -76,15 +76,22 @@ func (t *Tree) Called(caller *Module, key string, call *Block) *Module {
 	return t.load(dir)
 }
 
-// Versions returns what the lock file and all the modules say of the providers'
-// versions. As for init, a call counts even if it has no instance.
+// Versions returns what the lock file and all the modules say of the providers' versions.
 func (t *Tree) Versions() Versions {
 	v := readLockFile(t.Files, t.Root.Dir)
+	for m := range t.modules() {
+		v.addConstraints(m)
+	}
+	return v
+}
+
+// modules returns the set of the root and the installed modules below it. As for
+// init, a call counts even if it has no instance.
+func (t *Tree) modules() map[*Module]bool {
 	seen := map[*Module]bool{}
 	var visit func(m *Module, key string)
 	visit = func(m *Module, key string) {
 		seen[m] = true
-		v.addConstraints(m)
 		for _, address := range m.Calls {
 			call := m.Named[address]
 			childKey := CallKey(key, call)
@@ -94,7 +101,7 @@ func (t *Tree) Versions() Versions {
 		}
 	}
 	visit(t.Root, "")
-	return v
+	return seen
 }
 
 // VariableFile returns what a file of variables sets. A syntax error in it is

@@ -8,12 +8,18 @@ type Gap struct {
 	AfterApply bool
 	// Optional is set when the value may as well turn out to be null.
 	Optional bool
+	// IsVoid is set when the state has a value, which is known not to hold any more.
+	IsVoid bool
 }
 
 func (g Gap) String() string { return g.Reference + " " + g.Reason }
 
 func unknownValue(reference, reason string) Value {
 	return Value{kind: unknown, Gap: Gap{Reference: reference, Reason: reason}}
+}
+
+func voidValue(reference, reason string) Value {
+	return Value{kind: unknown, Gap: Gap{Reference: reference, Reason: reason, IsVoid: true}}
 }
 
 func failure() Value {

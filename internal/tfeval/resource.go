@@ -1,6 +1,8 @@
 package tfeval
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -19,6 +21,8 @@ type Resource struct {
 	Config Value
 
 	scope scope
+	// upstream is set once the state that r names has been asked for.
+	upstream *upstreamReading
 }
 
 func (m *Module) addResource(address string, block *tfconfig.Block, i instance) *Resource {
@@ -47,7 +51,7 @@ func (r *Resource) IsDataSource() bool { return r.Block.Type == "data" }
 // there, or if the code now gives it another name or place, and so means something else.
 func (r *Resource) State() tfstate.Value {
 	state := r.Module.root.state[r.Address]
-	if state.IsNull() || r.hasChanged("name", state) {
+	if state.IsNull() || r.hasChanged("name", state) || r.whyVoid().IsVoid {
 		return tfstate.Value{}
 	}
 	if !r.IsCluster() {
@@ -59,6 +63,32 @@ func (r *Resource) State() tfstate.Value {
 		}
 	}
 	return state
+}
+
+// whyVoid returns a gap if what the state has of a data source answers another
+// question than the code now asks.
+func (r *Resource) whyVoid() Gap {
+	state := r.Module.root.state[r.Address]
+	if state.IsNull() || !r.IsDataSource() {
+		return Gap{}
+	}
+	const reason = "reads something else than at the last apply, which has not been read"
+	if r.namesOtherState(state) {
+		return voidValue(r.Address, reason).Gap
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Block.Arguments)) {
+		if state.Get(name).Text() == "" {
+			continue
+		}
+		now := r.Config.Get(name)
+		if now.Gap.IsVoid {
+			return now.Gap
+		}
+		if r.hasChanged(name, state) || now.kind == failed && r.Module.root.hasReadUpstream {
+			return voidValue(r.Address, reason).Gap
+		}
+	}
+	return Gap{}
 }
 
 // hasChanged reports whether the code is known to give an argument another value than the state has.
@@ -92,6 +122,11 @@ func (r *Resource) attribute(name string) Value {
 	if given.IsKnown() && !given.IsNull() {
 		return given
 	}
+	if name == "outputs" {
+		if outputs, isRead := r.upstreamOutputs(); isRead {
+			return outputs
+		}
+	}
 	state := r.State()
 	stored := state.Get(name)
 	if r.hasDynamicAttributes() && !stored.IsString() {
@@ -106,6 +141,8 @@ func (r *Resource) attribute(name string) Value {
 		return Value{}
 	case r.IsManaged():
 		return Value{kind: unknown, Gap: Gap{Reference: r.Address, Reason: "is known after apply", AfterApply: true}}
+	case r.whyVoid().IsVoid:
+		return Value{kind: unknown, Gap: r.whyVoid()}
 	default:
 		return unknownValue(r.Address, "has not been read")
 	}

@@ -27,6 +27,9 @@ type Inputs struct {
 	Home string
 	// State is that of the last apply, or nil.
 	State *tfstate.State
+	// ReadUpstream, if it is set, returns the outputs of another stack. They are
+	// null, with no error, if that state is not to be read in this run.
+	ReadUpstream func(Upstream) (tfstate.Value, error)
 }
 
 // Root is a root module, with all that is below it. Values are worked out when
@@ -39,6 +42,10 @@ type Root struct {
 	variables map[string]Assignment
 	// state has each resource's attributes, by address.
 	state map[string]tfstate.Value
+
+	// hasReadUpstream is set once another stack's outputs have been read. What then
+	// fails to evaluate may be an output that is no longer there.
+	hasReadUpstream bool
 
 	// These count the work so far, to stop a root that is built to be endless.
 	steps, depth, instances int

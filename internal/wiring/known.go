@@ -143,3 +143,11 @@ func disagreesWithState(match *contexts.Context, c Cluster) bool {
 	// Any other context may go through a tunnel, so only its CA counts.
 	return same.CA(match.CA(), c.CA) == same.No
 }
+
+// ContextFor returns the name of the user's context for a cluster, or "".
+func (w *Wiring) ContextFor(c Cluster) string {
+	if match := w.contextOf(c, ""); match != nil {
+		return match.Name
+	}
+	return ""
+}

@@ -1,6 +1,8 @@
 package wiring
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -26,6 +28,8 @@ type Provider struct {
 	// Cluster is all that is known of the cluster that it reaches, and Target sums that up.
 	Cluster Cluster
 	Target  Target
+	// Upstream is the data source through which another stack chooses that cluster, or nil.
+	Upstream *tfeval.Resource
 }
 
 func (w *Wiring) newProvider(evaluated *tfeval.Provider, spec Spec, users []*tfeval.Resource) *Provider {
@@ -40,7 +44,32 @@ func (w *Wiring) newProvider(evaluated *tfeval.Provider, spec Spec, users []*tfe
 	}
 	p.Kubeconfig = p.readKubeconfig()
 	p.Target, p.Cluster = p.findTarget()
+	for _, setting := range []Setting{Host, KubeconfigPath, KubeconfigContext} {
+		p.Upstream = cmp.Or(p.Upstream, p.Given(setting).Upstream())
+	}
 	return p
+}
+
+// CopyDoubt returns an error if the provider's cluster is known only from the copy
+// of another stack's outputs that the last apply left in the state.
+func (p *Provider) CopyDoubt() error {
+	if p.Upstream == nil {
+		return nil
+	}
+	isRead, err := p.Upstream.IsUpstreamRead()
+	hasCopy := !p.Upstream.State().IsNull()
+	switch {
+	case isRead:
+		return nil
+	case hasCopy && err != nil:
+		return fmt.Errorf("the cluster of %s is as of the last apply: the state that %s names cannot be read: %w", p.Address, p.Upstream.Address, err)
+	case hasCopy:
+		return fmt.Errorf("the cluster of %s is as of the last apply: the state that %s names has not been read", p.Address, p.Upstream.Address)
+	case err != nil:
+		return fmt.Errorf("the state that %s names cannot be read: %w", p.Upstream.Address, err)
+	default:
+		return nil
+	}
 }
 
 // PlaceInRoot returns a resource's block or, for one in a module, the root's call that leads to it.

@@ -52,7 +52,7 @@ func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, err
 	}
 	w := &Wiring{Stack: s, Code: code, contexts: known}
 	w.State, w.StateErr = s.State(ctx)
-	w.Root, err = s.Evaluate(w.State)
+	w.Root, err = s.Evaluate(ctx, w.State)
 	if err != nil {
 		return nil, err
 	}
@@ -147,4 +147,11 @@ func (w *Wiring) Made() []Target {
 		made = append(made, t)
 	}
 	return made
+}
+
+// Defect is something in the code that is sure to keep a provider from working.
+type Defect struct {
+	// Provider is that provider's address.
+	Provider string
+	Err      error
 }

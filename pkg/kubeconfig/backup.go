@@ -34,7 +34,9 @@ func (s Store) backupsOf(f *file) backupFolder {
 	return backupFolder(filepath.Join(s.BackupDir, hex.EncodeToString(sum[:8])))
 }
 
-func (s backupFolder) dir(id int64) string { return filepath.Join(string(s), strconv.FormatInt(id, 10)) }
+func (s backupFolder) dir(id int64) string {
+	return filepath.Join(string(s), strconv.FormatInt(id, 10))
+}
 
 // ids returns the backups, oldest first.
 func (s backupFolder) ids() []int64 {

@@ -27,6 +27,8 @@ type Summary struct {
 	Cluster, Namespace string
 	// Labels has the string fields at the top of the extension asked for.
 	Labels map[string]string
+	// Keys has the names of all the fields there, sorted.
+	Keys []string
 }
 
 // Outline reads the names of the contexts.
@@ -89,22 +91,24 @@ func (o *Outline) Summary(name, extension string) Summary {
 		return Summary{}
 	}
 	c := config.Contexts[name]
-	return Summary{Cluster: c.Cluster, Namespace: c.Namespace, Labels: labelsOf(c.Extensions[extension])}
+	s := Summary{Cluster: c.Cluster, Namespace: c.Namespace}
+	s.Labels, s.Keys = fieldsOf(c.Extensions[extension])
+	return s
 }
 
-func labelsOf(extension runtime.Object) map[string]string {
+func fieldsOf(extension runtime.Object) (labels map[string]string, keys []string) {
 	var fields map[string]json.RawMessage
 	if raw, ok := extension.(*runtime.Unknown); !ok || json.Unmarshal(raw.Raw, &fields) != nil {
-		return nil
+		return nil, nil
 	}
-	labels := map[string]string{}
+	labels = map[string]string{}
 	for key, value := range fields {
 		var text string
 		if json.Unmarshal(value, &text) == nil && text != "" {
 			labels[key] = text
 		}
 	}
-	return labels
+	return labels, slices.Sorted(maps.Keys(fields))
 }
 
 // summary reads one context's lines again. It gives up on flow style.
@@ -117,7 +121,8 @@ func (x *index) summary(name, extension string) (Summary, bool) {
 	var s Summary
 	var path [labelDepth + 1]string
 	var item string
-	var labels map[string]string
+	// fields has those of the extension that is being read, and wanted those of the one asked for.
+	var fields, wanted map[string]string
 	for t, ok := l.next(); ok; t, ok = l.next() {
 		if t.depth > labelDepth {
 			continue
@@ -140,18 +145,21 @@ func (x *index) summary(name, extension string) (Summary, bool) {
 		case t.depth == itemDepth && inExtensions:
 			if t.dash >= 0 {
 				item = ""
-				labels = map[string]string{}
+				fields = map[string]string{}
 			}
 			if key == "name" {
 				item = value
 			}
 			if item == extension {
-				s.Labels = labels
+				wanted = fields
 			}
-		case t.depth == labelDepth && inExtensions && path[itemDepth] == "extension" && value != "" && key != "" && labels != nil:
-			labels[key] = value
+		case t.depth == labelDepth && inExtensions && path[itemDepth] == "extension" && key != "" && fields != nil:
+			fields[key] = value
 		}
 	}
+	s.Keys = slices.Sorted(maps.Keys(wanted))
+	s.Labels = wanted
+	maps.DeleteFunc(s.Labels, func(_, value string) bool { return value == "" })
 	return s, true
 }
 

@@ -219,7 +219,11 @@ func agreeWithParser(data []byte) (indexed bool, err error) {
 		return true, fmt.Errorf("the index has %q of %q", o.Current, o.Names())
 	}
 	for name, c := range config.Contexts {
-		got, labels := o.Summary(name, "tfctx"), labelsOf(c.Extensions["tfctx"])
+		got := o.Summary(name, "tfctx")
+		labels, keys := fieldsOf(c.Extensions["tfctx"])
+		if !slices.Equal(got.Keys, keys) {
+			return true, fmt.Errorf("the index gives %q the keys %q, and the parser %q", name, got.Keys, keys)
+		}
 		if got.Cluster != c.Cluster || got.Namespace != c.Namespace || len(got.Labels)+len(labels) > 0 && !reflect.DeepEqual(got.Labels, labels) {
 			return true, fmt.Errorf("the index sums %q up as %q", name, got)
 		}

@@ -52,7 +52,7 @@ func (l *lexer) plain(t *token, rest []byte, parent int) bool {
 			line, next = l.line(start)
 			indent := indentOf(line)
 			rest = line[indent:]
-			start = start + indent
+			start += indent
 			if len(rest) > 0 && (indent <= parent || rest[0] == '#') {
 				return true
 			}

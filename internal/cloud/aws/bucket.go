@@ -21,7 +21,10 @@ import (
 )
 
 // Logins is shared by buckets, so that each source is logged in once.
-type Logins struct{ memo cloud.Memo[Source, *login] }
+type Logins struct {
+	memo      cloud.Memo[Source, *login]
+	endpoints cloud.Memo[Source, string]
+}
 
 // Bucket is a [cloud.Bucket] in S3.
 type Bucket struct {

@@ -1,0 +1,39 @@
+package syncer
+
+import (
+	"context"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/plan"
+	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+// Forget removes the contexts that some words stand for: names, globs and sources.
+func Forget(ctx context.Context, store kubeconfig.Store, words []string, dryRun bool) (Result, error) {
+	var targets []plan.Target
+	for _, word := range words {
+		targets = append(targets, targetOf(word))
+	}
+	result := Result{DryRun: dryRun, Kubeconfig: []string{store.Target()}}
+	err := result.edit(ctx, store, "forget", func(config *api.Config) ([]plan.Change, error) {
+		return plan.Forget(config, targets)
+	})
+	return result, err
+}
+
+// targetOf takes a word for a source's key, or else for a stack with all its workspaces.
+func targetOf(word string) plan.Target {
+	path := files.RealPath(word)
+	s := stack.OpenOffline(word)
+	made := func(claim mark.Claim) bool {
+		// A directory that is gone has no address, and a file in a directory is named by its path alone.
+		isKnownByDir := claim.Dir == path && (s.Kind != stack.Directory || claim.Workspace == "")
+		return claim.Key == word || isKnownByDir || s.MadeInAnyWorkspace(claim) != same.No
+	}
+	return plan.Target{Name: word, Path: path, Made: made}
+}

@@ -1,0 +1,41 @@
+package tfconfig
+
+import (
+	"maps"
+	"slices"
+)
+
+// ReferencedTypes returns the types of the resources and data sources whose
+// attributes some expression reads, in any module that is installed. It may
+// return other words too.
+func (t *Tree) ReferencedTypes() map[string]bool {
+	types := map[string]bool{}
+	for m := range t.modules() {
+		addReferencedTypes(types, &Block{Arguments: m.Locals})
+		for _, b := range slices.Concat(slices.Collect(maps.Values(m.Named)), m.Providers, m.Imports) {
+			// Nothing here works out the outputs of a root.
+			if m != t.Root || b.Type != "output" {
+				addReferencedTypes(types, b)
+			}
+		}
+	}
+	return types
+}
+
+func addReferencedTypes(types map[string]bool, b *Block) {
+	for name, argument := range b.Arguments {
+		if name == "depends_on" {
+			continue
+		}
+		for _, traversal := range argument.Expr.Variables() {
+			words := Names(traversal)
+			if words[0] == "data" && len(words) > 1 {
+				words = words[1:]
+			}
+			types[words[0]] = true
+		}
+	}
+	for _, nested := range b.Blocks {
+		addReferencedTypes(types, nested)
+	}
+}
