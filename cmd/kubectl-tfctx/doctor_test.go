@@ -110,7 +110,8 @@ func (c doctorCase) applyFixes(t *testing.T, left []doctor.Finding) {
 		if c.Rule == "provider-in-module" {
 			movedFrom = filepath.Join(c.dir, f.File)
 		}
-		fixture.ApplyFix(c.dir, f.Fix, movedFrom)
+		// Where nothing shows which context is meant, the user fills its name in.
+		fixture.ApplyFix(c.dir, strings.ReplaceAll(f.Fix, `"NAME"`, `"main"`), movedFrom)
 		c.env = slices.DeleteFunc(c.env, func(v string) bool { return strings.Contains(f.Fix, "unset "+strings.Split(v, "=")[0]) })
 		left = c.wanted(t, c.findings(t))
 	}

@@ -18,6 +18,12 @@ import (
 type doctorJSON struct {
 	Providers []providerJSON   `json:"providers"`
 	Findings  []doctor.Finding `json:"findings"`
+	Unchecked []uncheckedJSON  `json:"unchecked"`
+}
+
+type uncheckedJSON struct {
+	Root    string `json:"root"`
+	Message string `json:"message"`
 }
 
 type providerJSON struct {
@@ -40,7 +46,7 @@ type targetJSON struct {
 }
 
 func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
-	report := doctorJSON{Providers: []providerJSON{}, Findings: []doctor.Finding{}}
+	report := doctorJSON{Providers: []providerJSON{}, Findings: []doctor.Finding{}, Unchecked: []uncheckedJSON{}}
 	for _, d := range diagnoses {
 		for _, p := range d.Providers {
 			report.Providers = append(report.Providers, providerJSON{
@@ -54,6 +60,9 @@ func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
 			})
 		}
 		report.Findings = append(report.Findings, d.Findings...)
+		for _, message := range d.Unchecked() {
+			report.Unchecked = append(report.Unchecked, uncheckedJSON{Root: d.Dir, Message: message})
+		}
 	}
 	return report
 }
@@ -88,7 +97,7 @@ func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, format string) error 
 			printFinding(out, f, coloured)
 		}
 	}
-	fmt.Fprintf(out, "%s in %s: %s\n", count(len(report.Providers), "provider"), count(len(diagnoses), "root"), countFindings(report.Findings))
+	fmt.Fprintf(out, "%s in %s: %s\n", count(len(report.Providers), "provider"), count(len(diagnoses), "root"), summariseDiagnoses(report))
 	return out.Flush()
 }
 
@@ -121,7 +130,16 @@ func describeTarget(t wiring.Target) string {
 	}
 }
 
-// countFindings returns such as "1 error, 2 notes".
+// summariseDiagnoses never reads as a clean bill unless everything was checked.
+func summariseDiagnoses(report doctorJSON) string {
+	found := countFindings(report.Findings)
+	if len(report.Unchecked) == 0 {
+		return cmp.Or(found, "no findings")
+	}
+	return cmp.Or(found, "nothing found") + ", and " + count(len(report.Unchecked), "thing") + " not checked"
+}
+
+// countFindings returns such as "1 error, 2 notes", or "".
 func countFindings(findings []doctor.Finding) string {
 	bySeverity := map[doctor.Severity]int{}
 	for _, f := range findings {
@@ -133,7 +151,7 @@ func countFindings(findings []doctor.Finding) string {
 			counts = append(counts, count(n, string(severity)))
 		}
 	}
-	return cmp.Or(strings.Join(counts, ", "), "no findings")
+	return strings.Join(counts, ", ")
 }
 
 // printFinding leaves a note's code to the JSON, so that a sound root gives a short report.

@@ -16,8 +16,8 @@ import (
 type doctorFlags struct {
 	stackFlags
 
-	recursive, remote bool
-	failOn, output    string
+	recursive, remote, strict bool
+	failOn, output            string
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -46,9 +46,10 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root and Terragrunt unit below each DIR")
-	flags.BoolVar(&f.remote, "remote-state", false, "read remote state too")
+	flags.BoolVar(&f.remote, "remote-state", false, "read remote state too, and the states that the code reads")
 	f.add(cmd, 2*time.Minute)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "exit with 3 at this `SEVERITY`", append(plain.Strings(doctor.Severities()), "never")...)
+	strictFlag(cmd, &f.strict)
 	outputFlag(cmd, &f.output, formatSARIF)
 	return cmd
 }
@@ -71,7 +72,7 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 		for _, note := range d.NotChecked {
 			a.statusf("%s: %s", d.Dir, note)
 		}
-		if d.StateErr != nil || slices.ContainsFunc(d.Findings, f.failsOn) {
+		if d.StateErr != nil || slices.ContainsFunc(d.Findings, f.failsOn) || f.strict && len(d.Unchecked()) > 0 {
 			needsAttention = true
 		}
 	}

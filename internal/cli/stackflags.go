@@ -62,3 +62,7 @@ func (f *stackFlags) stackRequest(dirs []string, remote bool) (stack.Request, er
 	request.TrustedHosts = append(request.TrustedHosts, user.TrustServers...)
 	return request, nil
 }
+
+func strictFlag(cmd *cobra.Command, strict *bool) {
+	cmd.Flags().BoolVar(strict, "strict", false, "exit with 3 also if something could not be checked, or a provider's cluster is not known")
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/status"
@@ -17,8 +18,8 @@ import (
 type statusFlags struct {
 	stackFlags
 
-	all, allContexts, noCloud bool
-	principal, output         string
+	all, allContexts, noCloud, strict bool
+	principal, output                 string
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -30,7 +31,9 @@ func (a *app) statusCommand() *cobra.Command {
 current context and the cloud's API mean the same cluster, and whether the objects
 in state are there. Outside such a directory, check the current context.
 
-It only reads, and logs in only through your contexts. It exits with 3 if they disagree.`,
+Each provider's own login is tried too, against a server that one of your contexts
+has or that --trust-server names. It only reads, and runs no command that the
+checkout names. It exits with 3 if they disagree.`,
 		Example: examples(
 			"Terraform says that it applied; where did it go?", "status --all-contexts",
 			"Why is the EKS console empty?", "status --console-principal arn:aws:iam::123456789012:role/viewer",
@@ -52,6 +55,7 @@ It only reads, and logs in only through your contexts. It exits with 3 if they d
 	flags.BoolVar(&f.noCloud, "no-cloud", false, "do not ask the cloud's API")
 	flags.StringVar(&f.principal, "console-principal", "", "EKS: the `ARN` that the browser is signed in as (default: the caller)")
 	f.add(cmd, 10*time.Second)
+	strictFlag(cmd, &f.strict)
 	outputFlag(cmd, &f.output)
 	return cmd
 }
@@ -96,7 +100,8 @@ func (a *app) status(ctx context.Context, named []string, f statusFlags) error {
 	default:
 		err = a.printStatus(report, f.all)
 	}
-	if err == nil && report.Verdict == status.Disagree {
+	needsAttention := report.Verdict == status.Disagree || f.strict && !report.IsComplete()
+	if err == nil && needsAttention {
 		return exit(exitAttention)
 	}
 	return err
@@ -104,6 +109,7 @@ func (a *app) status(ctx context.Context, named []string, f statusFlags) error {
 
 func (a *app) statusRequest(named []string, f statusFlags) (status.Request, error) {
 	r := status.Request{NoCloud: f.noCloud, AllContexts: f.allContexts, Principal: f.principal, Timeout: f.timeout, Pool: cloud.NewPool()}
+	r.FindDefects = doctor.Defects
 	if len(named) == 0 && !f.all && stack.HasCode(".") {
 		named = []string{"."}
 	}

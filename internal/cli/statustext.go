@@ -35,11 +35,11 @@ func (a *app) printStatus(r *status.Report, fleet bool) error {
 		return lines
 	}
 	var rest []string
-	for _, p := range r.Unchecked {
+	for _, p := range status.MergeRepeats(r.Unchecked) {
 		rest = append(rest, say("not checked", yellow, p)...)
 	}
 	last := say("verdict", map[status.Verdict]colour{status.Agree: green, status.Unknown: yellow}[r.Verdict], status.Problem{Message: r.Summary})
-	for i, p := range r.Problems {
+	for i, p := range status.MergeRepeats(r.Problems) {
 		if i == 0 {
 			last = say("verdict", red, p)
 		} else {

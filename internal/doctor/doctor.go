@@ -6,6 +6,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -34,8 +35,22 @@ type Diagnosis struct {
 	Findings  []Finding
 	// NotChecked says which parts could not be looked at.
 	NotChecked []string
+	// Unknown says which providers in use have a target that is not known.
+	Unknown []string
 	// StateErr says why the stack was examined without its state.
 	StateErr error
+}
+
+// Unchecked returns all that keeps the diagnosis from being whole.
+func (d Diagnosis) Unchecked() []string {
+	all := slices.Concat(d.NotChecked, d.Unknown)
+	if d.StateErr != nil {
+		all = append(all, "its state cannot be read: "+d.StateErr.Error())
+	}
+	if slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Rule == "syntax" }) {
+		all = append(all, "its providers are not checked until its files can be read")
+	}
+	return all
 }
 
 // Provider is what a diagnosis says of one provider.
@@ -71,6 +86,15 @@ func diagnose(ctx context.Context, s *stack.Stack, known *contexts.Set) Diagnosi
 	d := Diagnosis{Dir: s.Name, Findings: Findings(w), StateErr: w.StateErr}
 	for _, p := range w.Providers {
 		d.Providers = append(d.Providers, Provider{Address: p.Address, Type: p.Type, At: p.At, UsedBy: userAddresses(p), Target: p.Target})
+		if len(p.Users) == 0 {
+			continue
+		}
+		if p.Target.Kind == wiring.Unknown {
+			d.Unknown = append(d.Unknown, fmt.Sprintf("the cluster of %s is not known: %s", p.Address, p.Target.Why()))
+		}
+		if doubt := p.CopyDoubt(); doubt != nil {
+			d.NotChecked = append(d.NotChecked, doubt.Error())
+		}
 	}
 	if len(w.NotInstalled) > 0 {
 		d.NotChecked = append(d.NotChecked, "not installed, and so not checked: "+problem.All(w.NotInstalled))

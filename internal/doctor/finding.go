@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
 // Severity is how sure a finding is to do harm.
@@ -42,4 +44,6 @@ type Finding struct {
 	at hcl.Range
 	// providerIndex keeps the findings of one line in the order of their providers.
 	providerIndex int
+	// provider is the one that a provider's rule has found it in.
+	provider *wiring.Provider
 }

@@ -27,10 +27,25 @@ func followsCurrentContext(p *wiring.Provider) []Finding {
 		Terraform: "no error; the apply succeeds, and the objects are missing from the cluster that you look at",
 		Advice:    "Pin the context that you mean.",
 		Fix: edit(p, func(code providerCode) bool {
-			pinContext(p, code, k.Context)
+			pinContext(p, code, contextMeantFor(p))
 			return true
 		}),
 	}}
+}
+
+// contextMeantFor returns the context of the one cluster that the code makes or
+// reads for a provider, or "". Which context is current today is no evidence.
+func contextMeantFor(p *wiring.Provider) string {
+	w := p.Wiring
+	var names []string
+	for _, user := range p.Users {
+		names = append(names, w.ContextFor(likeliestCluster(w, user, w.ClusterResources)))
+	}
+	names = slices.Compact(names)
+	if len(names) != 1 || p.Kubeconfig.Config.Contexts[names[0]] == nil {
+		return ""
+	}
+	return names[0]
 }
 
 // kubeconfigChoosesCluster reports whether the cluster comes from a kubeconfig that the stack does not write.

@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
@@ -61,6 +64,19 @@ func Findings(w *wiring.Wiring) []Finding {
 	return all
 }
 
+// Defects returns the errors that the rules find in the providers which are in use.
+func Defects(w *wiring.Wiring) []wiring.Defect {
+	var defects []wiring.Defect
+	for _, f := range Findings(w) {
+		if f.Severity == Error && f.provider != nil && f.provider.IsUsed() {
+			err := problem.New("%s:%d: %s [%s]", f.File, f.Line, strings.TrimSuffix(f.Message, "."), f.Rule).
+				Try("for the fix, run: kubectl tfctx doctor " + plain.Shell(w.Stack.Name))
+			defects = append(defects, wiring.Defect{Provider: f.provider.Address, Err: err})
+		}
+	}
+	return defects
+}
+
 // providerCheck finds the faults of one provider.
 type providerCheck func(*wiring.Provider) []Finding
 
@@ -74,6 +90,7 @@ func providerRule(name, summary string, check providerCheck) Rule {
 				f.File = at.Filename
 				f.Line = at.Start.Line
 				f.providerIndex = i
+				f.provider = p
 				// The instances of one block all say the same.
 				isRepeat := slices.ContainsFunc(all, func(earlier Finding) bool {
 					return earlier.File == f.File && earlier.Line == f.Line && earlier.Severity == f.Severity

@@ -3,6 +3,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -29,7 +30,26 @@ type Client struct {
 
 // Open returns a client that has yet to run its login program, if it has one.
 func Open(config *api.Config, context string) (*Client, error) {
-	settings, err := clientcmd.NewNonInteractiveClientConfig(*config, context, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
+	entry := config.Contexts[context]
+	if entry == nil || config.Clusters[entry.Cluster] == nil {
+		return nil, unusable(errors.New("the kubeconfig lacks its cluster"))
+	}
+	return Connect(config.Clusters[entry.Cluster], cmp.Or(config.AuthInfos[entry.AuthInfo], api.NewAuthInfo()))
+}
+
+// Connect is like [Open], for two entries that need not be in a kubeconfig.
+func Connect(server *api.Cluster, user *api.AuthInfo) (*Client, error) {
+	const name = "in use"
+	config := api.Config{
+		Clusters:  map[string]*api.Cluster{name: server.DeepCopy()},
+		AuthInfos: map[string]*api.AuthInfo{name: user.DeepCopy()},
+		Contexts:  map[string]*api.Context{name: {Cluster: name, AuthInfo: name}},
+	}
+	// As for kubectl, a relative path starts beside the file that has the entry.
+	if err := clientcmd.ResolveLocalPaths(&config); err != nil {
+		return nil, unusable(err)
+	}
+	settings, err := clientcmd.NewNonInteractiveClientConfig(config, name, &clientcmd.ConfigOverrides{}, nil).ClientConfig()
 	if err != nil {
 		return nil, unusable(err)
 	}

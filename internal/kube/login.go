@@ -66,11 +66,16 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 		cmd.Env = append(cmd.Env, "BROWSER=false", "DISPLAY=", "WAYLAND_DISPLAY=")
 	}
 	var reply struct {
-		Status struct{ Token, ClientCertificateData, ClientKeyData string }
+		APIVersion string
+		Status     struct{ Token, ClientCertificateData, ClientKeyData string }
 	}
 	out, err := cmd.Output()
 	if err != nil || json.Unmarshal(out, &reply) != nil || reply.Status.Token+reply.Status.ClientCertificateData == "" {
 		return &Failure{problem.New("its login fails, and may have expired: %s %s", login.Command, outcome(ctx, err)).Try(renewal(login)), Login}
+	}
+	if reply.APIVersion != "" && reply.APIVersion != login.APIVersion {
+		err := problem.New("its login program, %s, does not answer in %.60s", login.Command, login.APIVersion)
+		return &Failure{err.Try("ask it for client.authentication.k8s.io/v1beta1"), Login}
 	}
 	return c.connect(func(settings *rest.Config) {
 		settings.BearerToken = reply.Status.Token

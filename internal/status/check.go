@@ -1,6 +1,6 @@
 // Package status asks the live systems, read-only, whether Terraform, kubectl
-// and the cloud mean the same cluster. It logs in only through the user's
-// contexts. What it could not check is said so, and never counts as agreement.
+// and the cloud mean the same cluster. It sends credentials only to the servers of
+// the user's contexts, and to those that the user trusts. What it could not check is said so, and never counts as agreement.
 package status
 
 import (
@@ -28,6 +28,8 @@ type Request struct {
 	// Dir is the directory of the stack to hold against that context, or "".
 	Dir   string
 	Stack stack.Request
+	// FindDefects returns what is sure to keep the stack's providers from working.
+	FindDefects func(*wiring.Wiring) []wiring.Defect
 
 	// NoCloud leaves the clouds' APIs unasked.
 	NoCloud bool
@@ -103,6 +105,8 @@ func Check(ctx context.Context, r Request) *Report {
 	c.addParties(w)
 	c.probeContexts(ctx)
 	c.report.Objects = objectsOf(w, c.report.Providers)
+	c.tryProviders(ctx)
+	c.askCloudsOfParties(ctx)
 	c.locateObjects(ctx)
 	c.reportOutdatedParties()
 	compared := c.compareWithKubectl()
@@ -110,9 +114,14 @@ func Check(ctx context.Context, r Request) *Report {
 
 	// If Terraform has a cluster to agree on, that kubectl works is not enough.
 	terraformHasSay := len(c.report.Providers) > 0 || len(w.Faults()) > 0
-	if terraformHasSay && !compared.agrees {
+	switch {
+	case slices.ContainsFunc(c.report.Providers, func(p Party) bool { return p.isInDoubt }):
 		c.report.conclude("")
-	} else {
+	case len(c.Contexts.All()) == 0:
+		c.report.conclude(c.agreementWithoutKubectl())
+	case terraformHasSay && !compared.agrees:
+		c.report.conclude("")
+	default:
 		c.report.conclude(c.agreement(compared))
 	}
 	return c.report
@@ -123,6 +132,7 @@ func (c *checker) readStack(ctx context.Context) *wiring.Wiring {
 	if c.Dir == "" {
 		return nil
 	}
+	c.Stack.KeepsType = mayBeObject
 	s := stack.NewOpener(c.Pool, c.Timeout).Open(c.Dir, c.Stack)
 	c.terraform = s.Command()
 	c.variableFlags = s.VariableFlags()

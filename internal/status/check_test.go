@@ -13,6 +13,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
 	"github.com/tfctx/kubectl-tfctx/internal/status"
 )
@@ -41,7 +42,7 @@ func newWorld(t *testing.T) *world {
 	w.addContext("prod", w.prod)
 	w.dev.PutConfigMap("app", "1")
 	w.pointProviderAt(w.dev)
-	w.request = status.Request{Current: "dev", Dir: t.TempDir(), Timeout: time.Minute, Pool: cloud.NewPool()}
+	w.request = status.Request{Current: "dev", Dir: t.TempDir(), Timeout: time.Minute, Pool: cloud.NewPool(), FindDefects: doctor.Defects}
 	return w
 }
 

@@ -3,6 +3,7 @@ package status
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -37,6 +38,8 @@ func (c *checker) connectClouds() {
 	}
 }
 
+var errNotAsked = errors.New("it was not asked")
+
 // askCloud holds a context against what its cloud says. The error says why the two are not known to match.
 func (c *checker) askCloud(ctx context.Context, of *contexts.Context, options probeOptions) (Cloud, error) {
 	id := of.Identity
@@ -45,7 +48,7 @@ func (c *checker) askCloud(ctx context.Context, of *contexts.Context, options pr
 	case client == nil:
 		return Cloud{State: None}, nil
 	case c.NoCloud || options.skipsCloud:
-		return Cloud{State: NotChecked}, errors.New("it was not asked")
+		return Cloud{State: NotChecked}, errNotAsked
 	case id.ID() == "":
 		return Cloud{State: NotChecked}, problem.New("the cluster's full address is not known").Try("sync it with --refresh, or with --adopt")
 	}
@@ -93,4 +96,31 @@ func holdAgainstCloud(of *contexts.Context, s cluster.Sighting) (Cloud, error) {
 		return Cloud{State: NotChecked}, problem.New("the context %s has no CA, so nothing shows that it reaches that cluster", of.Name)
 	}
 	return result, nil
+}
+
+// askCloudsOfParties holds the clusters that have no context against their clouds, as a CI job needs.
+func (c *checker) askCloudsOfParties(ctx context.Context) {
+	isAsked := map[string]bool{}
+	for _, party := range c.report.Providers {
+		id := party.identity.ID()
+		if party.Context != "" || party.Server == "" || id == "" || isAsked[id] || c.NoCloud {
+			continue
+		}
+		isAsked[id] = true
+		limited, cancel := cloud.Limit(ctx, c.Timeout)
+		scan := c.clouds[party.identity.Platform].Describe(limited, party.identity)
+		cancel()
+
+		switch {
+		case len(scan.Absent) > 0:
+			c.report.addProblem(ClusterGone, problem.New("the cloud has no cluster %s, which %s reaches", id, party.Address).Try("apply its stack again"))
+		case len(scan.Skipped) > 0:
+			c.report.addUnchecked(fmt.Errorf("the cloud: %w", scan.Skipped[0].Err))
+		case len(scan.Sightings) == 0:
+			c.report.addUnchecked(fmt.Errorf("the cloud: %w", scan.Err))
+		case !same.FactsOf(scan.Sightings[0]).HasServer(party.Server):
+			c.report.addUnchecked(problem.New("the cloud gives %s another server than the state has, so it may have been rebuilt", party.Cluster).
+				Run("%s apply -refresh-only", c.terraform))
+		}
+	}
 }

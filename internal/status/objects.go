@@ -29,6 +29,8 @@ type Object struct {
 	ImportID     string `json:"importID"`
 
 	ref kube.Ref
+	// provider is the address of the one that manages it.
+	provider string
 	// uid is "" for one that is known by its name alone.
 	uid string
 }
@@ -48,6 +50,12 @@ func (o *Object) hasUID() bool { return o.uid != "" }
 
 func (r *Report) objectsWhere(keep func(*Object) bool) []*Object {
 	return slices.DeleteFunc(slices.Clone(r.Objects), func(o *Object) bool { return !keep(o) })
+}
+
+// mayBeObject reports whether a type of resource is of a provider that talks to a cluster.
+func mayBeObject(resourceType string) bool {
+	provider, _, _ := strings.Cut(resourceType, "_")
+	return provider == "kubernetes" || provider == "helm" || provider == "kubectl"
 }
 
 func resourcesInState(w *wiring.Wiring) []tfstate.Resource {
@@ -79,6 +87,7 @@ func objectsOf(w *wiring.Wiring, parties []Party) []*Object {
 		provider := cmp.Or(providerInCode[resource.Address], providerAddress(resource.Provider))
 		o.Address = resource.Address
 		o.Kind = strings.ToLower(o.ref.Kind.Name)
+		o.provider = provider
 		o.Context = contextOfProvider[provider]
 		o.State = Unchecked
 		o.ref.Namespace = o.Namespace

@@ -1,12 +1,8 @@
 package status
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+	"errors"
 
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
@@ -19,24 +15,45 @@ func (c *checker) addParties(w *wiring.Wiring) {
 	if len(w.NotInstalled) > 0 {
 		c.report.addUnchecked(problem.New("the code of %s is not installed", problem.All(w.NotInstalled)).Run("%s init", c.terraform))
 	}
+	if w.Root.Exhausted() {
+		c.report.addUnchecked(errors.New("the code is too large, and was evaluated only in part"))
+	}
 	hasObjects := map[string]bool{}
 	for _, resource := range resourcesInState(w) {
 		hasObjects[providerAddress(resource.Provider)] = true
 	}
 	for _, p := range w.Providers {
 		if len(p.Users) > 0 || hasObjects[p.Address] {
-			c.addParty(p.Address, p.Target)
+			c.addParty(p.Address, p.Target, p)
 		}
 	}
+	c.addDefects(w)
 	if len(c.report.Providers) > 0 {
 		return
 	}
 	for _, made := range w.Made() {
-		c.addParty(made.Reference, made)
+		c.addParty(made.Reference, made, nil)
 	}
 }
 
-func (c *checker) addParty(address string, t wiring.Target) {
+// addDefects reports what is sure to keep a provider from working, unless its party has said why already.
+func (c *checker) addDefects(w *wiring.Wiring) {
+	defects := c.FindDefects(w)
+	for i := range c.report.Providers {
+		party := &c.report.Providers[i]
+		for _, defect := range defects {
+			if defect.Provider == party.Address && party.Note != noteUnconfigured {
+				party.hasProblem = true
+				c.report.addProblem(ProviderError, defect.Err)
+			}
+		}
+	}
+}
+
+const noteUnconfigured = "unconfigured"
+
+// addParty takes nil for the provider of a cluster that the stack makes.
+func (c *checker) addParty(address string, t wiring.Target, provider *wiring.Provider) {
 	// Among several contexts of one cluster, the user's choice is taken, unless the provider has its own.
 	if t.Context != "" && !t.UsesContext && c.Current != "" && c.haveOneCluster(t.Context, c.Current) {
 		t.Context = c.Current
@@ -47,13 +64,16 @@ func (c *checker) addParty(address string, t wiring.Target) {
 		t.IsOutdated = true
 	}
 	r := c.report
-	party := Party{Address: address, Cluster: t.Name, Server: t.Server, Context: t.Context, isOutdated: t.IsOutdated}
+	party := Party{
+		Address: address, Cluster: t.Name, Server: t.Server, Context: t.Context,
+		provider: provider, identity: t.Identity, isOutdated: t.IsOutdated,
+	}
 	switch {
 	case t.Kind == wiring.Unconfigured || t.Server == wiring.Fallback:
-		party.Note = "unconfigured"
+		party.Note = noteUnconfigured
 		r.addProblem(Unconfigured, problem.New("nothing here configures the provider %s, so it dials localhost:80", address).Run("kubectl tfctx doctor"))
 	case t.LacksContext:
-		party.Note = "unconfigured"
+		party.Note = noteUnconfigured
 		r.addProblem(Unconfigured, problem.New("the provider %s cannot start: %s", address, t.Why()).Run("kubectl tfctx doctor"))
 	case t.Kind == wiring.AfterApply:
 		party.Note = "known after apply"
@@ -66,6 +86,10 @@ func (c *checker) addParty(address string, t wiring.Target) {
 		r.addUnchecked(problem.New("the cluster of %s: none of your contexts has it", address).Try("sync the stack that makes it"))
 	case t.Kind == wiring.FollowsEnvironment:
 		party.Note = "follows " + t.Why()
+	}
+	party.hasProblem = party.Note == noteUnconfigured || party.isOutdated
+	if provider != nil && provider.CopyDoubt() != nil {
+		r.addUnchecked(provider.CopyDoubt())
 	}
 	r.Providers = append(r.Providers, party)
 }
@@ -84,96 +108,4 @@ func (c *checker) reportOutdatedParties() {
 			c.report.addProblem(ContextStale, p.withFittingRemedy(err.Run("kubectl tfctx sync --all --refresh")))
 		}
 	}
-}
-
-// comparison is the result of holding Terraform's clusters against kubectl's.
-type comparison struct {
-	// agrees is set if kubectl is known to point at one of Terraform's clusters.
-	agrees bool
-	// elsewhere then says where each provider goes that goes to another.
-	elsewhere []string
-}
-
-func (p Party) isKnown() bool {
-	return p.Context != "" || p.Server != "" && p.Server != wiring.Fallback
-}
-
-// destination names the party's cluster as well as it is known.
-func (p Party) destination() string { return cmp.Or(p.Context, p.Cluster, p.Server) }
-
-// compareWithKubectl reports it if kubectl points at none of Terraform's clusters.
-func (c *checker) compareWithKubectl() comparison {
-	known := slices.DeleteFunc(slices.Clone(c.report.Providers), func(p Party) bool { return !p.isKnown() })
-	var result comparison
-	for _, party := range known {
-		if c.reachOneCluster(c.probes[party.Context], c.probes[c.Current]) {
-			result.agrees = true
-		} else {
-			result.elsewhere = append(result.elsewhere, party.Address+" reaches "+party.destination())
-		}
-	}
-	switch {
-	case result.agrees:
-		return result
-	case len(known) == 0:
-		// Each party has said why its cluster is not known.
-	case len(known) < len(c.report.Providers):
-		// A cluster that is not known may be kubectl's.
-		c.report.addUnchecked(problem.New("whether kubectl points at one of Terraform's clusters"))
-	default:
-		c.reportKubectlElsewhere(known[0])
-	}
-	return comparison{}
-}
-
-// reachOneCluster goes by what the two servers say, if both do. Either probe may be nil.
-func (c *checker) reachOneCluster(a, b *Probe) bool {
-	if a == nil || b == nil {
-		return false
-	}
-	if a.uid != "" && b.uid != "" {
-		return a.uid == b.uid
-	}
-	return c.haveOneCluster(a.Context, b.Context)
-}
-
-func (c *checker) reportKubectlElsewhere(party Party) {
-	message := "Terraform reaches " + party.destination()
-	present := c.report.objectsWhere(func(o *Object) bool { return o.State == Present && o.Context == party.Context })
-	if len(present) > 0 {
-		message += ", where " + these(len(present), "lives", "live")
-	}
-	remedy := "run: kubectl tfctx use " + plain.Shell(party.Context)
-	if party.Context == "" {
-		remedy = "in the stack that makes it, run: kubectl tfctx sync --use"
-	}
-	c.report.addProblem(OtherContext, problem.New("%s; kubectl points at %s", message, cmp.Or(c.Current, "nothing")).Try(remedy))
-}
-
-// these returns "this object lives" or "these 2 objects live".
-func these(n int, one, many string) string {
-	if n == 1 {
-		return "this object " + one
-	}
-	return fmt.Sprintf("these %d objects %s", n, many)
-}
-
-// agreement says who is known to agree on kubectl's cluster, or is "" if kubectl does not reach it.
-func (c *checker) agreement(compared comparison) string {
-	current := c.probes[c.Current]
-	if current == nil || !current.Reachable {
-		return ""
-	}
-	who := []string{"kubectl"}
-	if compared.agrees {
-		who = []string{"Terraform", "kubectl"}
-	}
-	if current.Cloud.State == Matches {
-		who = append(who, "the cloud")
-	}
-	if len(who) == 1 {
-		return "kubectl reaches " + current.Context
-	}
-	clauses := append([]string{problem.All(who) + " agree on " + current.Context}, compared.elsewhere...)
-	return strings.Join(clauses, "; ")
 }

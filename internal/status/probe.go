@@ -10,7 +10,10 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 )
 
 // probeOptions say how much a probe may do.
@@ -111,6 +114,7 @@ func (c *checker) login(ctx context.Context, client *kube.Client, options probeO
 // addProbe adds a probe to the report, with the problems that it has found.
 func (r *Report) addProbe(p *Probe) {
 	r.Contexts = append(r.Contexts, p)
+	defer r.attributeTo(p, len(r.Problems), len(r.Unchecked))
 	causes := map[CloudState]Cause{Gone: ClusterGone, NotReady: ClusterNotReady, Differs: ContextStale}
 	if cause, isProblem := causes[p.Cloud.State]; isProblem {
 		r.addProblem(cause, p.withFittingRemedy(p.cloudErr))
@@ -125,12 +129,22 @@ func (r *Report) addProbe(p *Probe) {
 	}
 }
 
-// withFittingRemedy replaces the advice to sync or forget a context that tfctx would leave alone.
+// withFittingRemedy replaces advice to sync or forget that would do nothing for the probe's context.
 func (p *Probe) withFittingRemedy(err error) error {
 	remedy := strings.Join(problem.Remedy(err), "\n")
-	needsOurContext := strings.Contains(remedy, "tfctx sync") || strings.Contains(remedy, "tfctx forget")
-	if p.of.IsOurs() || !needsOurContext {
+	advisesSync := strings.Contains(remedy, "tfctx sync")
+	if !p.of.IsOurs() && (advisesSync || strings.Contains(remedy, "tfctx forget")) {
+		return problem.New("%w", err).Try("tfctx did not write this context: write it again as it was made, or take it over with sync --adopt")
+	}
+	// No state can be read again for a piped context, so only its cloud can mend it.
+	cloudCanMend := p.ID != "" && strings.Contains(remedy, "--refresh")
+	if !advisesSync || !p.of.IsPipedOnly() || cloudCanMend {
 		return err
 	}
-	return problem.New("%w", err).Try("tfctx did not write this context: write it again as it was made, or take it over with sync --adopt")
+	const piped = "this context came through a pipe; in its stack, run: "
+	if p.of.Mark.Best().Key == source.Stdin {
+		// Outputs have no lineage, by which the context would be found again.
+		return problem.New("%w", err).Try(piped + "kubectl tfctx forget " + plain.Shell(p.Context) + " && " + workdir.PipedSync("output -json"))
+	}
+	return problem.New("%w", err).Try(piped + workdir.PipedSync("state pull"))
 }

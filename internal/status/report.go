@@ -2,11 +2,13 @@ package status
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
@@ -45,7 +47,9 @@ const (
 	ClusterNotReady  Cause = "cluster-not-ready"
 	ContextStale     Cause = "context-stale"
 	Unconfigured     Cause = "provider-unconfigured"
+	ProviderError    Cause = "provider-error"
 	Unreachable      Cause = "unreachable"
+	ProviderFails    Cause = "provider-cannot-log-in"
 	ObjectsElsewhere Cause = "objects-elsewhere"
 	Namesakes        Cause = "objects-are-namesakes"
 	ObjectsMissing   Cause = "objects-missing"
@@ -56,7 +60,8 @@ const (
 
 func causes() []Cause {
 	return []Cause{
-		ClusterGone, ClusterNotReady, ContextStale, Unconfigured, Unreachable, ObjectsElsewhere, Namesakes, ObjectsMissing, OtherContext, NoNode, ConsoleBlind,
+		ClusterGone, ClusterNotReady, ContextStale, Unconfigured, ProviderError, Unreachable, ProviderFails,
+		ObjectsElsewhere, Namesakes, ObjectsMissing, OtherContext, NoNode, ConsoleBlind,
 	}
 }
 
@@ -65,6 +70,16 @@ type Problem struct {
 	Cause   Cause    `json:"cause,omitempty"`
 	Message string   `json:"message"`
 	Remedy  []string `json:"remedy,omitempty"`
+
+	// about is the context whose probe has found it, or nil.
+	about *Probe
+	// isWaived is set for what the user has asked not to check.
+	isWaived bool
+}
+
+// IsComplete reports whether all was checked that the user wanted checked.
+func (r *Report) IsComplete() bool {
+	return r.Verdict != Unknown && !slices.ContainsFunc(r.Unchecked, func(p Problem) bool { return !p.isWaived })
 }
 
 func (r *Report) addProblem(cause Cause, err error) {
@@ -75,7 +90,7 @@ func (r *Report) addProblem(cause Cause, err error) {
 func (r *Report) addUnchecked(err error) {
 	isRepeat := slices.ContainsFunc(r.Unchecked, func(p Problem) bool { return p.Message == err.Error() })
 	if !isRepeat {
-		r.Unchecked = append(r.Unchecked, Problem{Message: err.Error(), Remedy: problem.Remedy(err)})
+		r.Unchecked = append(r.Unchecked, Problem{Message: err.Error(), Remedy: problem.Remedy(err), isWaived: errors.Is(err, errNotAsked)})
 	}
 }
 
@@ -113,8 +128,26 @@ type Party struct {
 	Context string `json:"context,omitempty"`
 	Note    string `json:"note,omitempty"`
 
+	// Login says how a provider's own connection has fared, if its cluster is known.
+	Login LoginState `json:"login,omitempty"`
+
+	// provider is nil for a cluster that the stack makes.
+	provider   *wiring.Provider
+	identity   cluster.Identity
 	isOutdated bool
+	// hasProblem is set once the provider is known not to work, and isInDoubt if it probably does not.
+	hasProblem, isInDoubt bool
 }
+
+// LoginState is one word for a provider's own connection.
+type LoginState string
+
+// The states.
+const (
+	LoginWorks      LoginState = "works"
+	LoginFails      LoginState = "fails"
+	LoginNotChecked LoginState = "not-checked"
+)
 
 // Probe is what a context's server, and its cloud, say.
 type Probe struct {

@@ -18,7 +18,9 @@ const unknownWord = "\x00"
 
 // Login returns what the block's login command says, as far as its arguments are
 // known. It returns false if there is no command, or one that is no cloud's.
-func (p *Provider) Login() (platform.Recognised, bool) {
+func (p *Provider) Login() (platform.Recognised, bool) { return platform.Recognise(p.loginCommand()) }
+
+func (p *Provider) loginCommand() *api.ExecConfig {
 	block := p.Given(Exec)
 	command := &api.ExecConfig{Command: block.Get("command").Text()}
 	for _, arg := range block.Get("args").Items() {
@@ -28,7 +30,7 @@ func (p *Provider) Login() (platform.Recognised, bool) {
 	for _, name := range env.Keys() {
 		command.Env = append(command.Env, api.ExecEnvVar{Name: name, Value: cmp.Or(env.Get(name).Text(), unknownWord)})
 	}
-	return platform.Recognise(command)
+	return command
 }
 
 // LoginCluster returns the cluster that the block's credentials are for.

@@ -2,6 +2,7 @@ package wiring
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -17,6 +18,7 @@ const (
 	CA
 	TLSServerName
 	Insecure
+	ProxyURL
 
 	Token
 	ClientCertificate
@@ -125,13 +127,14 @@ func kubernetesArguments() map[Setting]Argument {
 	return map[Setting]Argument{
 		Host:              {Name: "host", Variable: "KUBE_HOST"},
 		CA:                {Name: "cluster_ca_certificate", Variable: "KUBE_CLUSTER_CA_CERT_DATA"},
-		TLSServerName:     {Name: "tls_server_name"},
-		Insecure:          {Name: "insecure"},
+		TLSServerName:     {Name: "tls_server_name", Variable: "KUBE_TLS_SERVER_NAME"},
+		Insecure:          {Name: "insecure", Variable: "KUBE_INSECURE"},
+		ProxyURL:          {Name: "proxy_url", Variable: "KUBE_PROXY_URL"},
 		Token:             {Name: "token", Variable: "KUBE_TOKEN"},
 		ClientCertificate: {Name: "client_certificate", Variable: "KUBE_CLIENT_CERT_DATA"},
-		ClientKey:         {Name: "client_key"},
+		ClientKey:         {Name: "client_key", Variable: "KUBE_CLIENT_KEY_DATA"},
 		Username:          {Name: "username", Variable: "KUBE_USER"},
-		Password:          {Name: "password"},
+		Password:          {Name: "password", Variable: "KUBE_PASSWORD"},
 		Exec:              {Name: "exec"},
 		KubeconfigPath:    {Name: "config_path"},
 		KubeconfigPaths:   {Name: "config_paths"},
@@ -180,3 +183,9 @@ func (s Spec) Name(setting Setting) string { return s.Arguments[setting].Name }
 
 // HasDefaultKubeconfig reports whether the provider reads a kubeconfig unless it is told not to.
 func (s Spec) HasDefaultKubeconfig() bool { return s.DefaultKubeconfig != "" }
+
+// Speaks reports whether the provider accepts a login command of an API version.
+func (s Spec) Speaks(apiVersion string) bool {
+	version, isOfLogins := strings.CutPrefix(apiVersion, "client.authentication.k8s.io/")
+	return isOfLogins && (version == "v1" || version == "v1beta1" || version == "v1alpha1" && s.AcceptsV1alpha1)
+}

@@ -1,0 +1,125 @@
+package status
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/kube"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
+)
+
+// This file tries each provider's own connection: its server, its TLS settings and
+// its credentials, which need not be those of any context.
+
+// tryProviders tries the providers' connections side by side, and reports those that fail.
+func (c *checker) tryProviders(ctx context.Context) {
+	var attempts []*attempt
+	for i := range c.report.Providers {
+		party := &c.report.Providers[i]
+		if party.provider == nil || party.hasProblem || !party.isKnown() {
+			continue
+		}
+		a, err := c.prepareAttempt(party)
+		if err != nil {
+			c.leaveUntried(party, err)
+			continue
+		}
+		attempts = append(attempts, a)
+	}
+	errs := cloud.Each(attempts, func(a *attempt) error { return c.try(ctx, a) })
+	for i, a := range attempts {
+		c.recordAttempt(a, errs[i])
+	}
+}
+
+// attempt is one provider's connection, fit to be tried.
+type attempt struct {
+	wiring.Connection
+
+	party *Party
+	// probe is set if the connection is the very one of a context, which has been tried already.
+	probe *Probe
+}
+
+func (c *checker) leaveUntried(party *Party, why error) {
+	party.Login = LoginNotChecked
+	c.report.addUnchecked(fmt.Errorf("the provider's own login, of %s: %w", party.Address, why))
+}
+
+// try logs in as the provider would, and reads one object of each kind that it manages.
+func (c *checker) try(ctx context.Context, a *attempt) error {
+	if a.probe != nil {
+		return a.probe.err
+	}
+	if login := a.User.Exec; login != nil && !a.party.provider.Spec.Speaks(login.APIVersion) {
+		return fmt.Errorf("its login command has the API version %.60q, which the provider does not speak", login.APIVersion)
+	}
+	client, err := kube.Connect(a.Cluster, a.User)
+	if err != nil {
+		return err
+	}
+	if err := c.login(ctx, client, probeOptions{isOneOfMany: true}); err != nil {
+		return err
+	}
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
+	defer cancel()
+	if _, err := client.WhoAmI(ctx); err != nil {
+		return err
+	}
+	return checkMayRead(ctx, client, c.report.objectsWhere(func(o *Object) bool { return o.provider == a.party.Address }))
+}
+
+func checkMayRead(ctx context.Context, client *kube.Client, objects []*Object) error {
+	var samples []*Object
+	for _, o := range objects {
+		if !slices.ContainsFunc(samples, func(other *Object) bool { return other.Kind == o.Kind }) {
+			samples = append(samples, o)
+		}
+	}
+	found := client.Find(ctx, refsOf(samples))
+	for _, o := range samples {
+		if err := found[o.ref].Err; kube.StepOf(err) == kube.Forbidden {
+			return fmt.Errorf("%w, for %s", err, o.Address)
+		}
+	}
+	return nil
+}
+
+func (c *checker) recordAttempt(a *attempt, err error) {
+	party := a.party
+	step := kube.StepOf(err)
+	switch {
+	case err == nil:
+		party.Login = LoginWorks
+	case step == kube.Skipped:
+		c.leaveUntried(party, errors.New("it may prompt, and was not run"))
+	case a.probe != nil:
+		// The context's failure has been reported.
+		party.Login = LoginFails
+	case step == kube.Unauthorized && a.HasStoredLogin:
+		c.leaveUntried(party, problem.New("the credentials in state are refused, though a plan may renew them").Run("%s apply -refresh-only", c.terraform))
+		party.isInDoubt = true
+	default:
+		party.Login = LoginFails
+		remedy := "run: kubectl tfctx doctor " + plain.Shell(c.Dir)
+		if party.Context != "" {
+			remedy = "for a block that logs in as your context does, run: kubectl tfctx hcl " + plain.Shell(party.Context)
+		}
+		c.report.addProblem(ProviderFails, problem.New("the provider %s cannot log in to %s: %s", party.Address, party.destination(), inProvidersWords(err)).Try(remedy))
+	}
+}
+
+// inProvidersWords rewords a failure that package kube has put in terms of a context.
+func inProvidersWords(err error) string {
+	return strings.NewReplacer(
+		"the context's CA does not fit", "it has no CA that fits",
+		", so the cluster may have been rebuilt", "",
+		"the context cannot be used", "its settings cannot be used",
+	).Replace(err.Error())
+}

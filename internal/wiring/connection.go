@@ -1,0 +1,135 @@
+package wiring
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+)
+
+// Connection is how a provider reaches its cluster and logs in. It holds secrets.
+//
+// Its parts may come from a checkout. The login program is safe to run, but the
+// caller must check that the server and the proxy are the user's own.
+type Connection struct {
+	Cluster *api.Cluster
+	User    *api.AuthInfo
+	// HasStoredLogin is set if a credential is as the state has it, which a plan may renew.
+	HasStoredLogin bool
+}
+
+// Connection merges the provider's settings as the provider does: one by one, with
+// the block over the environment, and both over the kubeconfig. The error says why
+// the result cannot be known, or may not be tried.
+func (p *Provider) Connection() (Connection, error) {
+	if k := p.Kubeconfig; !k.IsKnown() {
+		return Connection{}, fmt.Errorf("%s", k.Gap)
+	}
+	c := Connection{Cluster: api.NewCluster(), User: api.NewAuthInfo()}
+	if p.Kubeconfig.Cluster != nil {
+		c.Cluster = p.Kubeconfig.Cluster.DeepCopy()
+	}
+	if p.Kubeconfig.User != nil {
+		c.User = p.Kubeconfig.User.DeepCopy()
+	}
+
+	given := map[Setting]string{}
+	for _, setting := range []Setting{Host, CA, TLSServerName, Insecure, ProxyURL, Token, ClientCertificate, ClientKey, Username, Password} {
+		v := p.Effective(setting)
+		if isShortLived(v) {
+			return Connection{}, fmt.Errorf("its %s is made anew for each plan", p.Spec.Name(setting))
+		}
+		if !v.IsKnown() {
+			return Connection{}, fmt.Errorf("its %s is not known: %s", p.Spec.Name(setting), v.Gap)
+		}
+		given[setting] = v.Text()
+		isCredential := setting == Token || setting == ClientCertificate || setting == Password
+		c.HasStoredLogin = c.HasStoredLogin || isCredential && slices.ContainsFunc(v.Origins, isStored)
+	}
+	p.overrideCluster(c.Cluster, given)
+	overrideUser(c.User, given)
+
+	var err error
+	c.User.Exec, err = p.loginProgram(c.User, c.Cluster.Server)
+	return c, err
+}
+
+// isShortLived reports whether a value is a cloud's token, of which the state has only an expired copy.
+func isShortLived(v tfeval.Value) bool {
+	return slices.ContainsFunc(v.Origins, func(origin tfeval.Origin) bool {
+		return origin.Type() == EKSTokenType || origin.Path == "access_token"
+	})
+}
+
+func isStored(origin tfeval.Origin) bool {
+	isRead, _ := origin.IsUpstreamRead()
+	return !isRead
+}
+
+func (p *Provider) overrideCluster(entry *api.Cluster, given map[Setting]string) {
+	if given[Host] != "" {
+		entry.Server = p.withScheme(given[Host])
+		entry.TLSServerName = ""
+	}
+	skipsCheck, _ := strconv.ParseBool(given[Insecure])
+	// Either of these two replaces all that the kubeconfig says of whom to trust.
+	if skipsCheck || given[CA] != "" {
+		entry.InsecureSkipTLSVerify = skipsCheck
+		entry.CertificateAuthorityData = []byte(given[CA])
+		entry.CertificateAuthority = ""
+	}
+	entry.TLSServerName = cmp.Or(given[TLSServerName], entry.TLSServerName)
+	entry.ProxyURL = cmp.Or(given[ProxyURL], entry.ProxyURL)
+}
+
+func overrideUser(entry *api.AuthInfo, given map[Setting]string) {
+	entry.Token = cmp.Or(given[Token], entry.Token)
+	entry.Username = cmp.Or(given[Username], entry.Username)
+	entry.Password = cmp.Or(given[Password], entry.Password)
+	if given[ClientCertificate] != "" {
+		entry.ClientCertificateData = []byte(given[ClientCertificate])
+	}
+	if given[ClientKey] != "" {
+		entry.ClientKeyData = []byte(given[ClientKey])
+	}
+}
+
+// loginProgram returns the program that logs in, or nil. It is the user's own, or
+// else is rebuilt from one of our templates: a checkout's command is never run.
+func (p *Provider) loginProgram(user *api.AuthInfo, server string) (*api.ExecConfig, error) {
+	command := user.Exec
+	block := p.Given(Exec)
+	if !block.IsEmpty() {
+		command = p.loginCommand()
+		command.APIVersion = block.Get("api_version").Text()
+	}
+	// Static credentials switch a login program off.
+	hasStatic := user.Token+user.TokenFile+user.Username+user.ClientCertificate != "" || len(user.ClientCertificateData) > 0
+	if command == nil || hasStatic {
+		return nil, nil //nolint:nilnil // Many logins need no program.
+	}
+	if block.IsEmpty() && p.Wiring.isUsersOwn(user) {
+		return command, nil
+	}
+	if !block.Get("args").IsKnown() || !block.Get("env").IsKnown() || command.APIVersion == "" {
+		return nil, errUnknownCommand
+	}
+	return rebuildLogin(command, server)
+}
+
+// isUsersOwn reports whether a user entry's login program is one that the user's own kubeconfig has.
+func (w *Wiring) isUsersOwn(user *api.AuthInfo) bool {
+	reader := w.Stack.Environment().Files
+	for _, own := range w.contexts.Config.AuthInfos {
+		// A relative path in the command starts beside the file.
+		if reflect.DeepEqual(own.Exec, user.Exec) && reader.RealPath(own.LocationOfOrigin) == reader.RealPath(user.LocationOfOrigin) {
+			return true
+		}
+	}
+	return false
+}
