@@ -99,7 +99,7 @@ func (h hcp) open(ctx context.Context, workspace string) (io.ReadCloser, error) 
 	version, err := host.one(ctx, base)
 	var state io.ReadCloser
 	if link := version.Attributes.Download; link != "" {
-		state, err = host.fetch(ctx, link)
+		state, err = host.download(ctx, link)
 	}
 	// A token that may not read the state is told that there is none.
 	if state == nil && (err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, refusal(http.StatusForbidden))) {

@@ -41,7 +41,7 @@ func connectHCP(ctx context.Context, host, token string) (h hcpHost, err error) 
 	services, err := decode[struct {
 		API string `json:"tfe.v2"`
 	}](ctx, h, "/.well-known/terraform.json")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errUnexplained404) {
 		return h, err
 	}
 	h.base, err = h.base.Parse(services.API)
@@ -57,11 +57,40 @@ func (h hcpHost) fetch(ctx context.Context, reference string) (io.ReadCloser, er
 	if err != nil {
 		return nil, problem.New("it answers with a link that is no URL").Try("try again")
 	}
-	return fetch(ctx, h.client, u.String(), h.login)
+	response, err := cloud.Get(ctx, h.client, u.String())
+	if err != nil {
+		return nil, cloud.Unanswered(err, checkAddress)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	switch {
+	case response.StatusCode != http.StatusNotFound:
+		return nil, refusal(response.StatusCode).explain(h.login)
+	case isJSONAPIError(response.Body):
+		return nil, fs.ErrNotExist
+	default:
+		return nil, errUnexplained404
+	}
 }
 
-// maxReply bounds a reply that is not a state.
-const maxReply = 64 << 20
+var errUnexplained404 = cloud.NotOwnAnswer("it is a 404 that does not say what is missing")
+
+// isJSONAPIError reports whether a body has the list of errors that the API sends, and a gateway does not.
+func isJSONAPIError(body io.Reader) bool {
+	var reply struct{ Errors []json.RawMessage }
+	return json.NewDecoder(body).Decode(&reply) == nil && len(reply.Errors) > 0
+}
+
+// download opens a state by its link. A state version is never empty.
+func (h hcpHost) download(ctx context.Context, link string) (io.ReadCloser, error) {
+	state, err := h.fetch(cloud.ForState(ctx), link)
+	if err != nil {
+		return nil, err
+	}
+	return cloud.RefuseBlank(state)
+}
 
 func decode[Reply any](ctx context.Context, h hcpHost, reference string) (reply Reply, err error) {
 	body, err := h.fetch(ctx, reference)
@@ -69,7 +98,7 @@ func decode[Reply any](ctx context.Context, h hcpHost, reference string) (reply 
 		return reply, err
 	}
 	defer body.Close()
-	if json.NewDecoder(io.LimitReader(body, maxReply)).Decode(&reply) != nil {
+	if json.NewDecoder(body).Decode(&reply) != nil {
 		return reply, problem.New("a reply of %s is cut short, or is not JSON", h.base.Host).Try("try again")
 	}
 	return reply, nil
@@ -87,11 +116,15 @@ type hcpObject struct {
 }
 
 func (h hcpHost) one(ctx context.Context, path string) (hcpObject, error) {
-	reply, err := decode[struct{ Data hcpObject }](ctx, h, path)
-	return reply.Data, err
+	reply, err := decode[struct{ Data *hcpObject }](ctx, h, path)
+	if err == nil && reply.Data == nil {
+		err = cloud.NotOwnAnswer("it has no data")
+	}
+	return cloud.Value(reply.Data), err
 }
 
 func (h hcpHost) all(ctx context.Context, path string, query url.Values) (objects []hcpObject, err error) {
+	listing := cloud.ForList(ctx)
 	query.Set("page[size]", "100")
 	for number := 1; ; number++ {
 		query.Set("page[number]", strconv.Itoa(number))
@@ -102,7 +135,10 @@ func (h hcpHost) all(ctx context.Context, path string, query url.Values) (object
 					Next int `json:"next-page"`
 				}
 			}
-		}](ctx, h, path+"?"+query.Encode())
+		}](listing, h, path+"?"+query.Encode())
+		if err == nil && page.Data == nil {
+			return nil, cloud.NotOwnAnswer("it has no data")
+		}
 		objects = append(objects, page.Data...)
 		if err != nil || page.Meta.Pagination.Next <= number {
 			return objects, err

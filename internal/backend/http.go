@@ -90,7 +90,19 @@ func (w web) open(ctx context.Context, workspace string) (io.ReadCloser, error) 
 	if workspace != tfconfig.DefaultWorkspace && workspace != "" {
 		return nil, fs.ErrNotExist
 	}
-	return fetch(ctx, w.client, w.address.String(), "set TF_HTTP_USERNAME and TF_HTTP_PASSWORD; for GitLab, the password is a token that has not expired")
+	response, err := cloud.Get(cloud.ForState(ctx), w.client, w.address.String())
+	if err != nil {
+		return nil, cloud.Unanswered(err, checkAddress)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
+	}
+	response.Body.Close()
+	// The protocol has no other way to say that there is no state.
+	if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusNoContent {
+		return nil, fs.ErrNotExist
+	}
+	return nil, refusal(response.StatusCode).explain("set TF_HTTP_USERNAME and TF_HTTP_PASSWORD; for GitLab, the password is a token that has not expired")
 }
 
 func (web) workspaces(context.Context) ([]string, error) {
@@ -102,22 +114,13 @@ type refusal int
 
 func (r refusal) Error() string { return fmt.Sprintf("%d %s", int(r), http.StatusText(int(r))) }
 
-// fetch returns a reply's body. login is the remedy for one that is refused.
-func fetch(ctx context.Context, client *http.Client, address, login string) (io.ReadCloser, error) {
-	response, err := cloud.Get(ctx, client, address)
-	if err != nil {
-		return nil, problem.New("%w", cloud.Brief(err)).Try("check the network, and the backend's address")
+// explain adds the remedy. login is the one for credentials that are refused.
+func (r refusal) explain(login string) error {
+	if r == http.StatusUnauthorized || r == http.StatusForbidden {
+		return problem.New("%w", r).Try(login)
 	}
-	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
-	}
-	response.Body.Close()
-	switch e := problem.New("%w", refusal(response.StatusCode)); response.StatusCode {
-	case http.StatusNotFound, http.StatusNoContent:
-		return nil, fs.ErrNotExist
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return nil, e.Try(login)
-	default:
-		return nil, e.Try("try again")
-	}
+	return problem.New("%w", r).Try("try again")
 }
+
+// checkAddress is the remedy for a request that gets no reply.
+const checkAddress = "check the network, and the backend's address"

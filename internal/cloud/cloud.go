@@ -139,11 +139,23 @@ func NotReady(status string) error {
 // Brief shortens an SDK's error, which may run to pages and quote a reply, to
 // its innermost cause's first line.
 func Brief(err error) error {
+	// What is wrapped around this one may quote a URL with a token in it.
+	if reply, ok := errors.AsType[replyError](err); ok {
+		return reply
+	}
 	if problem.Remedy(err) != nil {
 		return err
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(problem.OS(err).Error()), "\n")
 	return fmt.Errorf("%.300s", line)
+}
+
+// Unanswered shortens the error of a request, and gives it a remedy unless it has one.
+func Unanswered(err error, remedy string) error {
+	if problem.Remedy(err) != nil {
+		return Brief(err)
+	}
+	return problem.New("%w", Brief(err)).Try(remedy)
 }
 
 // Value is what a pointer in an SDK's reply points to, or the zero value.

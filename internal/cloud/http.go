@@ -15,10 +15,10 @@ type Transport func(*http.Request) (*http.Response, error)
 // RoundTrip implements [http.RoundTripper].
 func (t Transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }
 
-// Retrying is a client for requests that can be repeated. It follows no
-// redirect, which could take a token elsewhere.
+// Retrying is a client for requests that can be repeated, and whose replies are bounded.
+// It follows no redirect, which could take a token elsewhere.
 func Retrying(next http.RoundTripper) *http.Client {
-	return &http.Client{Transport: retrier{next}, CheckRedirect: Stay}
+	return &http.Client{Transport: retrier{Bounded(next)}, CheckRedirect: Stay}
 }
 
 // Stay is the policy of following no redirect.
@@ -27,7 +27,7 @@ func Stay(*http.Request, []*http.Request) error { return http.ErrUseLastResponse
 // Signing is a retrying client that sends the requests for one origin through
 // sign and own. Where a redirect or a link leads elsewhere, it goes with no credentials.
 func Signing(origin *url.URL, own http.RoundTripper, sign func(*http.Request)) *http.Client {
-	return &http.Client{Transport: retrier{Transport(func(r *http.Request) (*http.Response, error) {
+	route := Transport(func(r *http.Request) (*http.Response, error) {
 		r = r.Clone(r.Context())
 		r.Header.Del("Referer")
 		switch {
@@ -39,7 +39,8 @@ func Signing(origin *url.URL, own http.RoundTripper, sign func(*http.Request)) *
 		default:
 			return http.DefaultTransport.RoundTrip(r)
 		}
-	})}}
+	})
+	return &http.Client{Transport: retrier{Bounded(route)}}
 }
 
 // Get sends a GET.

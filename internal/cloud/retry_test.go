@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -31,7 +32,7 @@ func TestRetrying(t *testing.T) {
 				if name, value, ok := strings.Cut(test.header, ": "); ok {
 					header.Set(name, value)
 				}
-				return &http.Response{StatusCode: test.status, Header: header, Body: http.NoBody}, nil
+				return &http.Response{StatusCode: test.status, Header: header, Body: io.NopCloser(strings.NewReader("{}"))}, nil
 			})), "https://api.test")
 			if err != nil {
 				t.Fatal(err)

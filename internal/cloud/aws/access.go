@@ -71,7 +71,7 @@ func (c *Client) Access(ctx context.Context, id cluster.Identity, principal stri
 	a.UsesEntries = mode != types.AuthenticationModeConfigMap
 	a.UsesConfigMap = mode != types.AuthenticationModeApi
 	if a.UsesEntries {
-		err = a.readEntry(ctx, api, id.Name)
+		err = a.readEntry(cloud.ForList(ctx), api, id.Name)
 	}
 	return a, l.explain(err, "eks:ListAccessEntries, eks:DescribeAccessEntry and eks:ListAssociatedAccessPolicies")
 }

@@ -111,11 +111,15 @@ func (c *Client) scan(ctx context.Context, l *login, region string) cluster.Scan
 	var err error
 	// "all" brings in connected clusters, so that they can be accounted for.
 	pages := eks.NewListClustersPaginator(api, &eks.ListClustersInput{Include: []string{"all"}, MaxResults: aws.Int32(100)})
+	listing := cloud.ForList(ctx)
 	for err == nil && pages.HasMorePages() {
 		var page *eks.ListClustersOutput
-		page, err = cloud.Call(ctx, c.Pool, func() (*eks.ListClustersOutput, error) { return pages.NextPage(ctx) })
+		page, err = cloud.Call(ctx, c.Pool, func() (*eks.ListClustersOutput, error) { return pages.NextPage(listing) })
 		if err == nil {
 			names = append(names, page.Clusters...)
+		}
+		if len(names) > cloud.MaxClusters {
+			return cloud.Failure(key(l.account, region), cloud.TooManyClusters())
 		}
 	}
 	findings := cloud.Each(names, func(name string) cloud.Finding { return c.describe(ctx, l, api, region, name) })
@@ -162,6 +166,10 @@ func (c *Client) describe(ctx context.Context, l *login, api *eks.Client, region
 		return f
 	}
 	found := cloud.Value(out.Cluster)
+	if cloud.Value(found.Name) != name {
+		f.Err = cloud.NotOwnAnswer("it does not describe the cluster")
+		return f
+	}
 	f.Tags = found.Tags
 	f.Access.AWSProfile = l.profile
 	f.Endpoints.Default = cloud.Value(found.Endpoint)

@@ -88,6 +88,8 @@ func (b Bucket) explain(l *login, err error, permission string) error {
 	switch e := problem.New("%w", brief(err)); refusal.ErrorCode() {
 	case "NoSuchKey":
 		return fs.ErrNotExist
+	case "NotFound": // the SDK's name for a 404 that has no code
+		return cloud.NotOwnAnswer("it is a 404 that does not say what is missing")
 	case "NoSuchBucket":
 		return problem.New("there is no bucket %q", b.Name).Try("check the backend's bucket")
 	case "ExpiredToken", "InvalidAccessKeyId", "InvalidToken", "SignatureDoesNotMatch":
@@ -112,8 +114,14 @@ func (b Bucket) Get(ctx context.Context, name string) (body io.ReadCloser, err e
 	}
 	// Without the second permission, S3 denies what it does not have.
 	err = b.call(ctx, "s3:GetObject and s3:ListBucket", func(api *s3.Client) error {
-		out, err := api.GetObject(ctx, input)
-		body = cloud.Value(out).Body
+		out, err := api.GetObject(cloud.ForState(ctx), input)
+		if err != nil {
+			return err
+		}
+		body = out.Body
+		if out.ETag == nil {
+			body, err = cloud.RefuseBlank(body)
+		}
 		return err
 	})
 	return body, err
@@ -122,8 +130,9 @@ func (b Bucket) Get(ctx context.Context, name string) (body io.ReadCloser, err e
 // List implements [cloud.Bucket].
 func (b Bucket) List(ctx context.Context, prefix string) (names []string, err error) {
 	err = b.call(ctx, "s3:ListBucket", func(api *s3.Client) error {
+		listing := cloud.ForList(ctx)
 		for pages := s3.NewListObjectsV2Paginator(api, &s3.ListObjectsV2Input{Bucket: &b.Name, Prefix: &prefix}); pages.HasMorePages(); {
-			page, err := pages.NextPage(ctx)
+			page, err := pages.NextPage(listing)
 			if err != nil {
 				return err
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eks"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
@@ -81,6 +82,9 @@ func (l *login) eks(region string) *eks.Client {
 
 // renew explains a login that does not work, with the command for its kind.
 func (l *login) renew(cause error) error {
+	if problem.Remedy(cause) != nil {
+		return fmt.Errorf("there are no AWS credentials: %w", cloud.Brief(cause))
+	}
 	flag := ""
 	if l.profile != "" {
 		flag = " --profile " + plain.Shell(l.profile)
@@ -106,8 +110,11 @@ func (l *login) renew(cause error) error {
 
 // explain gives the failure of a call its remedy.
 func (l *login) explain(err error, permission string) error {
-	if err == nil || problem.Remedy(err) != nil {
-		return err
+	if err == nil {
+		return nil
+	}
+	if problem.Remedy(err) != nil {
+		return cloud.Brief(err)
 	}
 	var code string
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
@@ -118,11 +125,20 @@ func (l *login) explain(err error, permission string) error {
 		return e.Try("allow " + permission)
 	case "UnrecognizedClientException": // the same as for bad keys, but STS has accepted these
 		return problem.New("this region is not enabled for the account").Try("leave it out; --aws-region all means the enabled ones")
+	case "UnknownError": // the SDK's name for an error that has no code
+		return cloud.NotOwnAnswer(fmt.Sprintf("it is a %d without an error code", statusOf(err)))
 	case "ExpiredTokenException":
 		return l.renew(err)
 	default:
 		return e.Try("try again; if it lasts, check the network and AWS_ENDPOINT_URL")
 	}
+}
+
+func statusOf(err error) int {
+	if refusal, ok := errors.AsType[*smithyhttp.ResponseError](err); ok {
+		return refusal.HTTPStatusCode()
+	}
+	return 0
 }
 
 func brief(err error) error {

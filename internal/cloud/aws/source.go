@@ -19,6 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -148,6 +149,7 @@ func (s Source) options(endpoint string) ([]func(*config.LoadOptions) error, err
 		config.WithSharedConfigProfile(s.Profile), config.WithDefaultRegion(cmp.Or(s.Region, "us-east-1")), config.WithLogger(logging.Nop{}),
 		config.WithSharedConfigFiles(filepath.SplitList(s.ConfigFiles)), config.WithSharedCredentialsFiles(filepath.SplitList(s.CredentialsFiles)),
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = t.MaxIdleConns })),
+		config.WithAPIOptions([]func(*middleware.Stack) error{checkReplies}),
 		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
 			if client, ok := o.Client.(*sts.Client); ok {
 				o.Client = sts.New(client.Options(), redirect)

@@ -2,14 +2,17 @@
 package azure
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	aks "github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/containerservice/armcontainerservice/v6"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -66,13 +69,7 @@ func (c *Client) scan(ctx context.Context, subscription string) cluster.Scan {
 	if failure != nil {
 		return *failure
 	}
-	var clusters []*aks.ManagedCluster
-	var err error
-	for pages := api.NewListPager(nil); err == nil && pages.More(); {
-		var page aks.ManagedClustersClientListResponse
-		page, err = cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientListResponse, error) { return pages.NextPage(ctx) })
-		clusters = append(clusters, page.Value...)
-	}
+	clusters, err := c.list(ctx, api)
 	// A subscription that has never used AKS has no cluster.
 	if errorCode(err) == "MissingSubscriptionRegistration" {
 		err = nil
@@ -86,6 +83,26 @@ func (c *Client) scan(ctx context.Context, subscription string) cluster.Scan {
 	return cloud.NewScan(key(subscription), true, explain(err, userRole+"; or name only the subscriptions that you may use with --azure-subscription"), findings...)
 }
 
+// list returns a subscription's clusters. With an error, they are those of the pages before it.
+func (c *Client) list(ctx context.Context, api *aks.ManagedClustersClient) ([]*aks.ManagedCluster, error) {
+	var clusters []*aks.ManagedCluster
+	listing := cloud.ForList(ctx)
+	for pages := api.NewListPager(nil); pages.More(); {
+		page, err := cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientListResponse, error) { return pages.NextPage(listing) })
+		if err != nil {
+			return clusters, err
+		}
+		if page.Value == nil || slices.Contains(page.Value, nil) {
+			return clusters, cloud.NotOwnAnswer("it is not a list of clusters")
+		}
+		clusters = append(clusters, page.Value...)
+		if len(clusters) > cloud.MaxClusters {
+			return nil, cloud.TooManyClusters()
+		}
+	}
+	return clusters, nil
+}
+
 func errorCode(err error) string {
 	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
 		return refusal.ErrorCode
@@ -93,9 +110,19 @@ func errorCode(err error) string {
 	return ""
 }
 
-// isAbsent is false for a subscription that is not found, as one of another tenant is not.
+// isAbsent reports whether Azure itself says that there is no such cluster. It is false
+// for a subscription that is not found, as one of another tenant is not.
 func isAbsent(err error) bool {
-	return slices.Contains([]string{"ResourceNotFound", "ResourceGroupNotFound", "NotFound"}, errorCode(err))
+	refusal, ok := errors.AsType[*azcore.ResponseError](err)
+	if !ok || refusal.StatusCode != http.StatusNotFound {
+		return false
+	}
+	// AKS's own code is one that any gateway may use, so its message has to tell.
+	if refusal.ErrorCode == "NotFound" {
+		body, _ := runtime.Payload(refusal.RawResponse) // it is in memory already
+		return bytes.Contains(bytes.ToLower(body), []byte("managed cluster"))
+	}
+	return refusal.ErrorCode == "ResourceNotFound" || refusal.ErrorCode == "ResourceGroupNotFound"
 }
 
 // Describe implements [cloud.Client].
@@ -110,12 +137,17 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 
 func (c *Client) get(ctx context.Context, api *aks.ManagedClustersClient, id cluster.Identity) cloud.Finding {
 	found, err := cloud.Call(ctx, c.Pool, func() (aks.ManagedClustersClientGetResponse, error) { return api.Get(ctx, id.Group, id.Name, nil) })
-	f := cloud.Finding{Absent: isAbsent(err)}
+	var f cloud.Finding
 	f.Identity = id
-	if err == nil {
-		f = c.examine(ctx, api, found.ManagedCluster)
-	} else if !f.Absent {
+	switch {
+	case isAbsent(err):
+		f.Absent = true
+	case err != nil:
 		f.Err = explain(err, userRole)
+	case !strings.EqualFold(cloud.Value(found.Name), id.Name):
+		f.Err = cloud.NotOwnAnswer("it does not describe the cluster")
+	default:
+		f = c.examine(ctx, api, found.ManagedCluster)
 	}
 	return f
 }
@@ -125,7 +157,7 @@ func (c *Client) examine(ctx context.Context, api *aks.ManagedClustersClient, fo
 	f.Identity = cluster.Identity{Platform: cluster.AKS, Name: cloud.Value(found.Name), Region: cloud.Value(found.Location)}
 	id, err := arm.ParseResourceID(cloud.Value(found.ID))
 	if err != nil {
-		f.Err = errors.New("its ID cannot be read")
+		f.Err = cloud.NotOwnAnswer("it has no resource ID")
 		return f
 	}
 	f.Account = id.SubscriptionID

@@ -30,7 +30,7 @@ type Container struct {
 
 const storageVersion = "2023-11-03"
 
-func (c Container) get(ctx context.Context, blob string, query url.Values) (io.ReadCloser, error) {
+func (c Container) get(ctx context.Context, blob string, query url.Values) (*http.Response, error) {
 	authorise, err := c.Logins.authoriser(ctx, c.Account)
 	if err != nil {
 		return nil, err
@@ -43,10 +43,10 @@ func (c Container) get(ctx context.Context, blob string, query url.Values) (io.R
 		authorise(r)
 	}), address.String())
 	if err != nil {
-		return nil, problem.New("%w", cloud.Brief(err)).Try("check the network, and the storage account's name")
+		return nil, cloud.Unanswered(err, "check the network, and the storage account's name")
 	}
 	if response.StatusCode == http.StatusOK {
-		return response.Body, nil
+		return response, nil
 	}
 	response.Body.Close()
 	code := response.Header.Get("X-Ms-Error-Code")
@@ -54,6 +54,8 @@ func (c Container) get(ctx context.Context, blob string, query url.Values) (io.R
 	switch {
 	case code == "BlobNotFound":
 		return nil, fs.ErrNotExist
+	case response.StatusCode == http.StatusNotFound && code == "":
+		return nil, cloud.NotOwnAnswer("it is a 404 that does not say what is missing")
 	case response.StatusCode == http.StatusNotFound:
 		return nil, e.Try("check the backend's container_name")
 	case response.StatusCode == http.StatusUnauthorized:
@@ -69,24 +71,33 @@ func (c Container) get(ctx context.Context, blob string, query url.Values) (io.R
 
 // Get implements [cloud.Bucket].
 func (c Container) Get(ctx context.Context, name string) (io.ReadCloser, error) {
-	return c.get(ctx, name, nil)
+	response, err := c.get(cloud.ForState(ctx), name, nil)
+	if err != nil {
+		return nil, err
+	}
+	if response.Header.Get("X-Ms-Blob-Type") == "" {
+		return cloud.RefuseBlank(response.Body)
+	}
+	return response.Body, nil
 }
 
 // List implements [cloud.Bucket].
 func (c Container) List(ctx context.Context, prefix string) (names []string, err error) {
+	listing := cloud.ForList(ctx)
 	for query := (url.Values{"restype": {"container"}, "comp": {"list"}, "prefix": {prefix}}); ; {
-		body, err := c.get(ctx, "", query)
+		response, err := c.get(listing, "", query)
 		if err != nil {
 			return nil, err
 		}
 		var page struct {
+			XMLName    xml.Name `xml:"EnumerationResults"`
 			Names      []string `xml:"Blobs>Blob>Name"`
 			NextMarker string
 		}
-		err = xml.NewDecoder(body).Decode(&page)
-		body.Close()
+		err = xml.NewDecoder(response.Body).Decode(&page)
+		response.Body.Close()
 		if err != nil {
-			return nil, problem.New("the list of blobs cannot be read").Try("try again")
+			return nil, cloud.NotOwnAnswer("it is not a list of blobs")
 		}
 		names = append(names, page.Names...)
 		if page.NextMarker == "" {

@@ -97,7 +97,7 @@ const probeDeadline = 3 * time.Second
 // fetch picks one kind of credential. The SDK's own chain would wait for the
 // metadata service before it tried az.
 func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	options := azcore.ClientOptions{Cloud: l.cloud}
+	options := clientOptions(l.cloud)
 	remedy := "check the AZURE_ or ARM_ variables in the environment"
 	var credential azcore.TokenCredential
 	var err error
@@ -148,6 +148,10 @@ func reason(err error) error {
 		if body, _ := runtime.Payload(failure.RawResponse); json.Unmarshal(body, &reply) == nil && reply.Description != "" {
 			return errors.New(reply.Description)
 		}
+	}
+	// The login library puts the cause of a failed request on a line of its own.
+	if _, cause, ok := strings.Cut(err.Error(), "server response error:\n"); ok {
+		return errors.New(cause)
 	}
 	return err
 }

@@ -23,10 +23,15 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
+// clientOptions are those of every call that the SDK makes, to Entra ID too.
+func clientOptions(chosen azcloud.Configuration) azcore.ClientOptions {
+	return azcore.ClientOptions{Cloud: chosen, Transport: &http.Client{Transport: cloud.Bounded(http.DefaultTransport)}}
+}
+
 func armOptions(chosen azcloud.Configuration) arm.ClientOptions {
 	// Left on, the SDK would register a missing resource provider: a write.
 	options := arm.ClientOptions{DisableRPRegistration: true}
-	options.Cloud = chosen
+	options.ClientOptions = clientOptions(chosen)
 	options.Retry = policy.RetryOptions{MaxRetries: cloud.Attempts - 1, RetryDelay: 250 * time.Millisecond}
 	if endpoint := os.Getenv("TFCTX_AZURE_ENDPOINT"); endpoint != "" {
 		options.Cloud.Services = map[azcloud.ServiceName]azcloud.ServiceConfiguration{
@@ -124,10 +129,14 @@ func (c *Client) subscriptionsOf(ctx context.Context, l *login) (found []subscri
 	if err != nil {
 		return nil, err
 	}
+	listing := cloud.ForList(ctx)
 	for pages := api.NewListPager(nil); pages.More(); {
-		page, err := cloud.Call(ctx, c.Pool, func() (armsubscriptions.ClientListResponse, error) { return pages.NextPage(ctx) })
+		page, err := cloud.Call(ctx, c.Pool, func() (armsubscriptions.ClientListResponse, error) { return pages.NextPage(listing) })
 		if err != nil {
 			return found, err
+		}
+		if page.Value == nil || slices.Contains(page.Value, nil) {
+			return found, cloud.NotOwnAnswer("it is not a list of subscriptions")
 		}
 		for _, s := range page.Value {
 			if state := cloud.Value(s.State); state != armsubscriptions.SubscriptionStateDisabled && state != armsubscriptions.SubscriptionStateDeleted {
@@ -142,8 +151,12 @@ func (c *Client) subscriptionsOf(ctx context.Context, l *login) (found []subscri
 func explain(err error, role string) error {
 	refusal, ok := errors.AsType[*azcore.ResponseError](err)
 	switch {
-	case err == nil || problem.Remedy(err) != nil:
-		return err
+	case err == nil:
+		return nil
+	case problem.Remedy(err) != nil:
+		return cloud.Brief(err)
+	case ok && refusal.StatusCode == http.StatusNotFound && (refusal.ErrorCode == "" || refusal.ErrorCode == "NotFound"):
+		return cloud.NotOwnAnswer("it is a 404 that does not say what is missing")
 	case !ok:
 		return problem.New("%w", cloud.Brief(err)).Try("try again; if it lasts, check the network and TFCTX_AZURE_ENDPOINT")
 	}

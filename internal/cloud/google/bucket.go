@@ -109,7 +109,7 @@ func (b Bucket) Get(ctx context.Context, name string) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	call := objects.Get(b.Name, name).Context(ctx)
+	call := objects.Get(b.Name, name).Context(cloud.ForState(ctx))
 	if key := b.CustomerKey; key != nil {
 		sum := sha256.Sum256(key)
 		call.Header().Set("X-Goog-Encryption-Algorithm", "AES256")
@@ -117,13 +117,16 @@ func (b Bucket) Get(ctx context.Context, name string) (io.ReadCloser, error) {
 		call.Header().Set("X-Goog-Encryption-Key-Sha256", base64.StdEncoding.EncodeToString(sum[:]))
 	}
 	response, err := call.Download()
-	if err == nil {
-		return response.Body, nil
-	}
-	if refusal, ok := errors.AsType[*googleapi.Error](err); ok && refusal.Code == http.StatusNotFound && !strings.Contains(refusal.Body, "bucket does not exist") {
+	if notFoundSays(err, "No such object") {
 		return nil, fs.ErrNotExist
 	}
-	return nil, explainStorage(err, "storage.objects.get")
+	if err != nil {
+		return nil, explainStorage(err, "storage.objects.get")
+	}
+	if response.Header.Get("X-Goog-Generation") == "" {
+		return cloud.RefuseBlank(response.Body)
+	}
+	return response.Body, nil
 }
 
 // List implements [cloud.Bucket].
@@ -132,20 +135,32 @@ func (b Bucket) List(ctx context.Context, prefix string) (names []string, err er
 	if err != nil {
 		return nil, err
 	}
-	err = objects.List(b.Name).Prefix(prefix).Delimiter("/").Pages(ctx, func(page *storage.Objects) error {
+	err = objects.List(b.Name).Prefix(prefix).Delimiter("/").Pages(cloud.ForList(ctx), func(page *storage.Objects) error {
+		if page.Kind != "storage#objects" && page.Items == nil {
+			return cloud.NotOwnAnswer("it is not a list of objects")
+		}
 		for _, object := range page.Items {
-			names = append(names, object.Name)
+			names = append(names, cloud.Value(object).Name)
 		}
 		return nil
 	})
 	return names, explainStorage(err, "storage.objects.list")
 }
 
+// notFoundSays reports whether an error is a 404 with some of Cloud Storage's own words in it.
+func notFoundSays(err error, words string) bool {
+	refusal, ok := errors.AsType[*googleapi.Error](err)
+	return ok && refusal.Code == http.StatusNotFound && strings.Contains(refusal.Body, words)
+}
+
 func explainStorage(err error, permission string) error {
+	if notFoundSays(err, "bucket does not exist") {
+		return problem.New("there is no such bucket").Try("check the backend's bucket")
+	}
 	refusal, _ := errors.AsType[*googleapi.Error](err)
 	switch cloud.Value(refusal).Code {
 	case http.StatusNotFound:
-		return problem.New("there is no such bucket").Try("check the backend's bucket")
+		return cloud.NotOwnAnswer("it is a 404 that does not say what is missing")
 	case http.StatusUnauthorized:
 		return problem.New("the Google login is refused, and may have expired").Run("gcloud auth application-default login")
 	case http.StatusBadRequest:

@@ -4,9 +4,6 @@ package google
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
-	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -14,11 +11,9 @@ import (
 
 	projects "google.golang.org/api/cloudresourcemanager/v3"
 	"google.golang.org/api/container/v1"
-	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
@@ -31,6 +26,8 @@ type Client struct {
 	Pool *cloud.Pool
 	// Projects defaults to gcloud's.
 	Projects []string
+	// Known, if it is set, returns the clusters that a project, by its key, has told of before.
+	Known func(key string) []cluster.Identity
 
 	once sync.Once
 	gke  *container.Service
@@ -107,8 +104,11 @@ func (c *Client) projects(ctx context.Context) (chosen []project, err error) {
 		return chosen, nil
 	}
 	_, err = cloud.Call(ctx, c.Pool, func() (bool, error) {
-		return true, c.crm.Projects.Search().Query("state:ACTIVE").Pages(ctx, func(page *projects.SearchProjectsResponse) error {
+		return true, c.crm.Projects.Search().Query("state:ACTIVE").Pages(cloud.ForList(ctx), func(page *projects.SearchProjectsResponse) error {
 			for _, p := range page.Projects {
+				if p == nil || p.ProjectId == "" {
+					return cloud.NotOwnAnswer("it lists a project without an ID")
+				}
 				chosen = append(chosen, project{p.ProjectId, p.Name})
 			}
 			return nil
@@ -129,6 +129,9 @@ func (c *Client) scan(ctx context.Context, p project) cluster.Scan {
 	if err != nil {
 		return cloud.Failure(keyPrefix+p.id, explain(err, "container.clusters.list; or name only the projects that you may use with --gcp-project"))
 	}
+	if slices.ContainsFunc(reply.Clusters, isNameless) {
+		return cloud.Failure(keyPrefix+p.id, cloud.NotOwnAnswer("it lists a cluster without a name"))
+	}
 	if len(reply.MissingZones) > 0 {
 		err = problem.New("%s did not answer", problem.All(reply.MissingZones)).Try("try again")
 	}
@@ -136,31 +139,47 @@ func (c *Client) scan(ctx context.Context, p project) cluster.Scan {
 	for _, found := range reply.Clusters {
 		findings = append(findings, examine(p.id, found))
 	}
+	// GKE's list of no clusters is {}, which anything on the way could have sent.
+	// So the clusters that the project had are gone only if GKE says so of each.
+	if len(findings) == 0 && err == nil && c.Known != nil {
+		findings = cloud.Each(c.Known(keyPrefix+p.id), func(id cluster.Identity) cloud.Finding { return c.get(ctx, id) })
+	}
 	scan := cloud.NewScan(keyPrefix+p.id, true, err, findings...)
-	scan.Status = max(scan.Status, cluster.Partial)
+	if len(reply.MissingZones) > 0 {
+		scan.Status = cluster.Partial
+	}
 	return scan
 }
+
+func isNameless(c *container.Cluster) bool { return c == nil || c.Name == "" }
 
 // Describe implements [cloud.Client].
 func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan {
 	if err := c.connect(ctx); err != nil {
 		return cloud.Failure(whole, err)
 	}
+	return cloud.NewScan(keyPrefix+id.Account, false, nil, c.get(ctx, id))
+}
+
+func (c *Client) get(ctx context.Context, id cluster.Identity) cloud.Finding {
 	found, err := cloud.Call(ctx, c.Pool, func() (*container.Cluster, error) {
 		return c.gke.Projects.Locations.Clusters.Get(id.ID()).Context(ctx).Do()
 	})
 	var f cloud.Finding
 	f.Identity = id
-	refusal, ok := errors.AsType[*googleapi.Error](err)
 	switch {
-	case err == nil:
-		f = examine(id.Account, found)
-	case ok && refusal.Code == http.StatusNotFound && refusal.Message != "": // not a proxy's page
+	case saysClusterIsGone(err, id.Name):
 		f.Absent = true
-	default:
+	case isNotFound(err):
+		f.Err = cloud.NotOwnAnswer("it is a 404 that does not name the cluster")
+	case err != nil:
 		f.Err = explain(err, "container.clusters.get")
+	case cloud.Value(found).Name != id.Name:
+		f.Err = cloud.NotOwnAnswer("it does not describe the cluster")
+	default:
+		f = examine(id.Account, found)
 	}
-	return cloud.NewScan(keyPrefix+id.Account, false, nil, f)
+	return f
 }
 
 func examine(project string, c *container.Cluster) (f cloud.Finding) {
@@ -183,50 +202,4 @@ func examine(project string, c *container.Cluster) (f cloud.Finding) {
 		f.Endpoints.Public = cmp.Or(addresses.PublicEndpoint, older.PublicEndpoint)
 	}
 	return f
-}
-
-// disabledIn returns the project, as "projects/N", in which an error says that the API is off.
-func disabledIn(err error) string {
-	var reply struct {
-		Error struct {
-			Details []struct {
-				Reason   string
-				Metadata struct{ Consumer string }
-			}
-		}
-	}
-	if refusal, ok := errors.AsType[*googleapi.Error](err); ok && json.Unmarshal([]byte(refusal.Body), &reply) == nil {
-		for _, detail := range reply.Error.Details {
-			if detail.Reason == "SERVICE_DISABLED" {
-				return detail.Metadata.Consumer
-			}
-		}
-	}
-	return ""
-}
-
-// explain gives the failure of a call its remedy.
-func explain(err error, permission string) error {
-	refusal, ok := errors.AsType[*googleapi.Error](err)
-	switch {
-	case err == nil || problem.Remedy(err) != nil:
-		return err
-	case !ok:
-		return problem.New("%w", cloud.Brief(err)).Try("try again; if it lasts, check the network and gcloud's endpoint overrides")
-	}
-	e := problem.New("%d %.300s", refusal.Code, cmp.Or(refusal.Message, http.StatusText(refusal.Code)))
-	switch {
-	case refusal.Code == http.StatusUnauthorized:
-		return e.Run("gcloud auth login")
-	case disabledIn(err) != "":
-		service := "container"
-		if strings.HasPrefix(permission, "resourcemanager") {
-			service = "cloudresourcemanager"
-		}
-		return e.Run("gcloud services enable %s.googleapis.com --project %s", service, plain.Shell(strings.TrimPrefix(disabledIn(err), "projects/")))
-	case refusal.Code == http.StatusForbidden:
-		return e.Try("it takes " + permission)
-	default:
-		return e.Try("try again")
-	}
 }

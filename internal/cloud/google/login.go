@@ -108,10 +108,11 @@ func defaultToken(ctx context.Context) (_ cloud.Token, keep bool, err error) {
 	return cloud.Token{Value: token.AccessToken, Expires: token.Expiry}, found.JSON != nil && !isFederated(found.JSON), nil
 }
 
-// bounded makes the request for a service account's token end with ctx, which by itself it would not.
+// bounded limits the reply to a request for a token. It also makes the request for a
+// service account's end with ctx, which by itself it would not.
 func bounded(ctx context.Context) context.Context {
 	return context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: cloud.Transport(func(r *http.Request) (*http.Response, error) {
-		return http.DefaultTransport.RoundTrip(r.WithContext(ctx))
+		return cloud.Bounded(http.DefaultTransport).RoundTrip(r.WithContext(ctx))
 	})})
 }
 
