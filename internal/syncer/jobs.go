@@ -157,7 +157,7 @@ func (s *syncer) cloudClients(wanted settings.Source) cloudClients {
 	return cloudClients{
 		cluster.EKS: &aws.Client{Pool: s.Pool, Profiles: wanted.Profiles, Regions: wanted.Regions, ProfileFor: s.awsProfileFor},
 		cluster.AKS: &azure.Client{Pool: s.Pool, Subscriptions: wanted.Subscriptions, Known: s.clustersClaimedBy, WantsAdmin: wantsAdmin},
-		cluster.GKE: &google.Client{Pool: s.Pool, Projects: wanted.Projects},
+		cluster.GKE: &google.Client{Pool: s.Pool, Projects: wanted.Projects, Known: s.clustersClaimedBy},
 	}
 }
 
