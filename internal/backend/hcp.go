@@ -14,7 +14,9 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
@@ -110,7 +112,7 @@ func (h hcp) open(ctx context.Context, workspace string) (io.ReadCloser, error) 
 
 // outputs returns them as "terraform output -json" would.
 func (h hcpHost) outputs(ctx context.Context, path string) (io.ReadCloser, error) {
-	all, err := h.all(ctx, path, url.Values{})
+	all, err := h.awaitOutputs(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +131,20 @@ func (h hcpHost) outputs(ctx context.Context, path string) (io.ReadCloser, error
 	}
 	data, err := json.Marshal(outputs)
 	return io.NopCloser(bytes.NewReader(data)), err
+}
+
+// awaitOutputs lists a state version's outputs. After an apply the host answers 503
+// until it has worked them out, so this waits for as long as ctx allows.
+func (h hcpHost) awaitOutputs(ctx context.Context, path string) ([]hcpObject, error) {
+	for {
+		all, err := h.all(ctx, path, url.Values{})
+		if !errors.Is(err, refusal(http.StatusServiceUnavailable)) {
+			return all, err
+		}
+		if err := cloud.Pause(ctx, time.Second); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (h hcp) workspaces(ctx context.Context) ([]string, error) {

@@ -2,12 +2,16 @@ package cloud
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"io"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"time"
 )
 
-// Attempts is how often a call is tried that is throttled or meets a server's fault.
+// Attempts is how often a call is tried that is throttled, meets a server's fault or loses its connection.
 const Attempts = 5
 
 // turns takes the place of Attempts where a rate limit says when to come back. Many
@@ -17,21 +21,45 @@ const turns = 30
 type retrier struct{ next http.RoundTripper }
 
 func (r retrier) RoundTrip(request *http.Request) (*http.Response, error) {
+	// A body can be sent only once.
+	if request.ContentLength != 0 {
+		return r.next.RoundTrip(request)
+	}
 	for attempt := 1; ; attempt++ {
 		response, err := r.next.RoundTrip(request)
-		if err != nil || request.ContentLength != 0 {
+		pause := Backoff(attempt)
+		again := isDropped(err) && attempt < Attempts
+		if err == nil {
+			pause, again = pauseAfter(response, attempt)
+		}
+		if !again {
 			return response, err
 		}
-		pause, again := pauseAfter(response, attempt)
-		if !again {
-			return response, nil
+		if response != nil {
+			response.Body.Close()
 		}
-		response.Body.Close()
-		select {
-		case <-request.Context().Done():
-			return nil, request.Context().Err()
-		case <-time.After(pause):
+		if err := Pause(request.Context(), pause); err != nil {
+			return nil, err
 		}
+	}
+}
+
+// isDropped reports whether a connection was made and then lost. One that cannot be
+// made, for a wrong name, port or certificate, would only fail again.
+func isDropped(err error) bool {
+	if failure, ok := errors.AsType[*net.OpError](err); ok {
+		return failure.Op == "read" || failure.Op == "write"
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// Pause waits for a time, unless ctx ends first.
+func Pause(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(duration):
+		return nil
 	}
 }
 
