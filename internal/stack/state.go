@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -167,6 +168,11 @@ func (s *Stack) Workspaces(ctx context.Context) ([]*Stack, error) {
 		return nil, err
 	}
 	if len(names) == 0 {
+		// A list that lacks a workspace with a state may lack others, so that one must not pass for all.
+		if _, err := s.Scan(ctx); err == nil {
+			return nil, problem.New("its backend lists no workspace, though %q has a state", s.Workspace()).
+				Try("check the tags or the project that choose its workspaces, or name one with --workspace")
+		}
 		return []*Stack{s}, nil
 	}
 	var stacks []*Stack
