@@ -149,9 +149,28 @@ func recordedConfig(dir workdir.Dir) (Config, error) {
 	}
 	c := newConfig(record.Backend.Type)
 	if config := record.Backend.Config.Value; config != cty.NilVal {
-		c.set("", config, fromCheckout)
+		c.set("", withoutTypes(config), fromCheckout)
 	}
 	return c, nil
+}
+
+// withoutTypes unwraps the settings that may be of any type, such as a cloud block's tags.
+// Terraform records each as {"value": ..., "type": ...}, where OpenTofu has the value alone.
+func withoutTypes(v cty.Value) cty.Value {
+	if v.IsNull() || !v.Type().IsObjectType() {
+		return v
+	}
+	attributes := v.AsValueMap()
+	value, hasValue := attributes["value"]
+	valueType, hasType := attributes["type"]
+	// The type of a list or a map is itself a list. A tag that is called "type" is a string.
+	if len(attributes) == 2 && hasValue && hasType && valueType.Type().IsTupleType() {
+		return value
+	}
+	for name, attribute := range attributes {
+		attributes[name] = withoutTypes(attribute)
+	}
+	return cty.ObjectVal(attributes)
 }
 
 // override applies one --backend-config. A file is looked for in dir, as Terraform would, and then here.

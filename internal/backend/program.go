@@ -77,13 +77,23 @@ func (p program) workspaces(ctx context.Context) ([]string, error) {
 	if err != nil && strings.Contains(err.Error(), "workspaces not supported") {
 		return []string{tfconfig.DefaultWorkspace}, nil
 	}
+	return listedWorkspaces(string(out)), err
+}
+
+// listedWorkspaces reads what "workspace list" prints. The list ends at an empty
+// line, after which there may be a note about TF_WORKSPACE.
+func listedWorkspaces(output string) []string {
 	var names []string
-	for line := range strings.Lines(string(out)) {
-		if words := strings.Fields(strings.TrimPrefix(line, "*")); len(words) == 1 {
+	for line := range strings.Lines(output) {
+		words := strings.Fields(strings.TrimPrefix(line, "*"))
+		if len(words) == 0 && len(names) > 0 {
+			break
+		}
+		if len(words) == 1 {
 			names = append(names, words[0])
 		}
 	}
-	return names, err
+	return names
 }
 
 func (p program) run(ctx context.Context, workspace string, args ...string) ([]byte, error) {
@@ -95,10 +105,7 @@ func (p program) run(ctx context.Context, workspace string, args ...string) ([]b
 	cmd := exec.CommandContext(ctx, p.name, args...)
 	cmd.Dir = p.dir.Named
 	cmd.WaitDelay = time.Second
-	cmd.Env = append(cmd.Environ(), "TF_WORKSPACE="+workspace, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "TG_NON_INTERACTIVE=false")
-	if workspace == "" && os.Getenv("TF_WORKSPACE") != "" && blockConfig(p.dir).Type == "cloud" {
-		cmd.Env = append(cmd.Env, "TF_WORKSPACE="+os.Getenv("TF_WORKSPACE"))
-	}
+	cmd.Env = p.environment(cmd.Environ(), workspace)
 	out, err := cmd.Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, problem.New("%s failed: %.200s", what, headline(failure)).Try("it is never initialised for you; if it has to be, run: " + p.dir.Command("init"))
@@ -106,6 +113,20 @@ func (p program) run(ctx context.Context, workspace string, args ...string) ([]b
 		return nil, problem.New("%s cannot be run: %s", p.name, problem.OS(err)).Try("install it, or put it on PATH")
 	}
 	return out, nil
+}
+
+// environment returns the variables for a run in a workspace, or in none if that is "".
+func (p program) environment(inherited []string, workspace string) []string {
+	// A cloud block may take its workspace's name from the user's variable.
+	if workspace == "" && blockConfig(p.dir).Type == "cloud" {
+		workspace = os.Getenv("TF_WORKSPACE")
+	}
+	// The variable is never left empty, because a cloud block would take that for a name.
+	env := slices.DeleteFunc(inherited, func(variable string) bool { return strings.HasPrefix(variable, "TF_WORKSPACE=") })
+	if workspace != "" {
+		env = append(env, "TF_WORKSPACE="+workspace)
+	}
+	return append(env, "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "CHECKPOINT_DISABLE=1", "TG_NON_INTERACTIVE=false")
 }
 
 // headline returns an error's summary. What follows it may quote a secret, from the code or from a URL.
