@@ -19,7 +19,16 @@ const DefaultWorkspace = "default"
 const UnitFile = "terragrunt.hcl"
 
 // IsUnit reports whether dir is run by Terragrunt.
-func IsUnit(dir string) bool { return files.Exists(filepath.Join(dir, UnitFile)) }
+func IsUnit(dir string) bool { return files.Exists(unitPath(dir)) }
+
+// unitPath returns that of a unit's file, which may be written in JSON.
+func unitPath(dir string) string {
+	path := filepath.Join(dir, UnitFile)
+	if files.Exists(path + ".json") {
+		return path + ".json"
+	}
+	return path
+}
 
 // BackendBlocks returns a module's backend, cloud and state_store blocks.
 func BackendBlocks(dir string) (blocks hcl.Blocks) {
@@ -97,7 +106,7 @@ func Roots(top string) (roots []string, errs []error) {
 
 // localSources returns the relative paths that a module's calls, or a unit's source, name.
 func localSources(dir string) (sources []string) {
-	unit, _ := Parse(files.Disk{}, filepath.Join(dir, UnitFile))
+	unit, _ := Parse(files.Disk{}, unitPath(dir))
 	for _, block := range slices.Concat(Blocks(dir, "module", "name"), BlocksIn(unit, "terraform")) {
 		if source := Literal(block.Body, "source"); IsLocalSource(source) {
 			sources = append(sources, source)

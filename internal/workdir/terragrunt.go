@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -46,9 +48,22 @@ func cacheFolders(unit string) []string {
 	cache := files.Under(unit, cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), os.Getenv("TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
 	abs, _ := filepath.Abs(unit)
 	var folders []string
-	for _, spelling := range []string{abs, files.RealPath(unit)} {
-		digest := sha1.Sum([]byte(filepath.ToSlash(spelling)))
-		folders = append(folders, filepath.Join(cache, base64.RawURLEncoding.EncodeToString(digest[:])))
+	for _, name := range cacheNames(abs, files.RealPath(unit)) {
+		folders = append(folders, filepath.Join(cache, name))
 	}
 	return folders
+}
+
+// cacheNames returns the distinct digests of some paths. On Windows, Terragrunt 1
+// digests a path with its backslashes, and earlier versions with forward slashes.
+func cacheNames(paths ...string) []string {
+	var names []string
+	for _, path := range paths {
+		for _, spelling := range []string{path, strings.ReplaceAll(path, `\`, "/")} {
+			digest := sha1.Sum([]byte(spelling))
+			names = append(names, base64.RawURLEncoding.EncodeToString(digest[:]))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
