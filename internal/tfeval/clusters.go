@@ -28,7 +28,7 @@ func (r *Resource) Shape() Shape {
 		return Shape{Platform: cluster.EKS, Host: "endpoint", CA: "certificate_authority[0].data", Name: "name"}
 	case "awscc_eks_cluster":
 		return Shape{Platform: cluster.EKS, Host: "endpoint", CA: "certificate_authority_data", Name: "name"}
-	case "azurerm_kubernetes_cluster":
+	case "azurerm_kubernetes_cluster", "azurerm_kubernetes_automatic_cluster":
 		return Shape{
 			Platform: cluster.AKS, Host: "kube_config[0].host", CA: "kube_config[0].cluster_ca_certificate",
 			Certificate: "kube_config[0].client_certificate", Key: "kube_config[0].client_key",
@@ -44,6 +44,11 @@ func (r *Resource) Shape() Shape {
 	default:
 		return Shape{}
 	}
+}
+
+// UsesEntra reports whether r's code makes an AKS cluster that signs users in with Entra ID.
+func (r *Resource) UsesEntra() bool {
+	return r.Type() == "azurerm_kubernetes_automatic_cluster" || r.Block.Has("azure_active_directory_role_based_access_control")
 }
 
 // IsCluster reports whether r makes or reads a cluster.

@@ -125,7 +125,7 @@ func (w *Wiring) ClusterOf(resource *tfeval.Resource) Cluster {
 		}
 	}
 
-	c := Cluster{Resource: resource, UsesEntra: resource.Block.Has("azure_active_directory_role_based_access_control")}
+	c := Cluster{Resource: resource, UsesEntra: resource.UsesEntra()}
 	c.Platform = resource.Shape().Platform
 	if resource.Type() == EKSTokenType {
 		c.Platform = cluster.EKS

@@ -70,6 +70,8 @@ type Access struct {
 	Tenant string
 	// OutpostID replaces the name in the token of an EKS cluster on Outposts.
 	OutpostID string
+	// DNSIsClosed is set for a GKE cluster whose DNS endpoint takes no traffic from users.
+	DNSIsClosed bool
 	// AWSProfile is the one with which the cloud's API was asked.
 	AWSProfile string
 }

@@ -38,17 +38,21 @@ func aks() cloud {
 	return cloud{
 		platform: cluster.AKS,
 		readers: map[string]reader{
-			"azurerm_kubernetes_cluster": readAKS,
-			"azapi_resource":             readAzAPICluster,
-			"azapi_resource_action":      readAzAPIAction,
+			"azurerm_kubernetes_cluster":           readAKS,
+			"azurerm_kubernetes_automatic_cluster": readAKSAutomatic,
+			"azapi_resource":                       readAzAPICluster,
+			"azapi_resource_action":                readAzAPIAction,
 		},
-		resource:  "azurerm_kubernetes_cluster",
-		signature: "node_resource_group",
+		resource: "azurerm_kubernetes_cluster",
+		signatures: []signature{
+			{"node_resource_group", "azurerm_kubernetes_cluster"},
+			{"node_resource_group_id", "azurerm_kubernetes_automatic_cluster"},
+		},
 		outputs:   map[part]suggestion{partServer: kubeconfig, partCA: kubeconfig, partCredentials: kubeconfig},
 		parseID:   parseAKSID,
 		host:      aksHostRegion,
 		check:     checkAKS,
-		options:   func(o Options) Options { return Options{AzureLogin: o.AzureLogin, Admin: o.Admin} },
+		options:   aksOptions,
 		login:     aksLogin,
 		console:   aksConsole,
 		recognise: recogniseAKS,
@@ -71,6 +75,14 @@ func readAKS(a tfstate.Value) (draft, bool) {
 	d.readAKSConfig(a, "kube_admin_config", true)
 	d.readAKSConfig(a, "kube_config", false)
 	return d, true
+}
+
+// readAKSAutomatic reads a cluster that always signs users in with Entra ID, and so
+// has no block for that. Only its kubeconfig tells the tenant.
+func readAKSAutomatic(a tfstate.Value) (draft, bool) {
+	d, ok := readAKS(a)
+	d.Access.Entra = true
+	return d, ok
 }
 
 // readAKSConfig reads one of the two kubeconfigs, or else its parsed form.
@@ -176,6 +188,10 @@ func checkAKS(s cluster.Sighting) error {
 	}
 }
 
+func aksOptions(o Options) Options {
+	return Options{AzureLogin: o.AzureLogin, AzureOwnTenant: o.AzureOwnTenant, Admin: o.Admin}
+}
+
 func aksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	a := s.Access
 	switch {
@@ -190,7 +206,7 @@ func aksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	case a.Entra && o.Builtin:
 		return builtinUser(cluster.AKS, append(appendFlag(nil, "--tenant-id", a.Tenant), "--environment", azureEnvironment(s.Endpoints.Default))...), nil
 	case a.Entra:
-		return kubelogin(s, cmp.Or(o.AzureLogin, AzureLogins()[0]))
+		return kubelogin(s, o)
 	case !a.User.Usable():
 		return nil, problem.New("it has admin credentials only").Try("pass --admin to use them")
 	default:
@@ -198,9 +214,15 @@ func aksLogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	}
 }
 
-func kubelogin(s cluster.Sighting, mode string) (*api.AuthInfo, error) {
+func kubelogin(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
+	mode := cmp.Or(o.AzureLogin, AzureLogins()[0])
 	args := []string{"get-token", "--login", mode, "--server-id", aksServerApp}
 	switch mode {
+	case "azurecli", "azd":
+		// Without a tenant the token is for the default subscription's, which the cluster may not be in.
+		if mode == "azd" || !o.AzureOwnTenant {
+			args = appendFlag(args, "--tenant-id", s.Access.Tenant)
+		}
 	case "devicecode", "interactive":
 		if s.Access.Tenant == "" {
 			return nil, problem.New("its Entra tenant, which the %s login needs, is not in the state", mode).
@@ -209,8 +231,7 @@ func kubelogin(s cluster.Sighting, mode string) (*api.AuthInfo, error) {
 		args = append(args, "--client-id", aksClientApp)
 		fallthrough
 	case "spn", "azurepipelines":
-		// These two take their client from the environment. The other modes
-		// get no tenant: az refuses one when signed in by managed identity.
+		// These two take their client from the environment.
 		args = appendFlag(args, "--tenant-id", s.Access.Tenant)
 		args = append(args, "--environment", azureEnvironment(s.Endpoints.Default))
 	}

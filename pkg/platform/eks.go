@@ -37,10 +37,10 @@ var (
 
 func eks() cloud {
 	return cloud{
-		platform:  cluster.EKS,
-		readers:   map[string]reader{"aws_eks_cluster": readEKS, "awscc_eks_cluster": readEKS},
-		resource:  "aws_eks_cluster",
-		signature: "vpc_config",
+		platform:   cluster.EKS,
+		readers:    map[string]reader{"aws_eks_cluster": readEKS, "awscc_eks_cluster": readEKS},
+		resource:   "aws_eks_cluster",
+		signatures: []signature{{"vpc_config", "aws_eks_cluster"}},
 		outputs: map[part]suggestion{
 			partServer: {"cluster_endpoint", "endpoint"},
 			partCA:     {"cluster_certificate_authority_data", "certificate_authority[0].data"},

@@ -24,10 +24,10 @@ var (
 
 func gke() cloud {
 	return cloud{
-		platform:  cluster.GKE,
-		readers:   map[string]reader{"google_container_cluster": readGKE},
-		resource:  "google_container_cluster",
-		signature: "master_auth",
+		platform:   cluster.GKE,
+		readers:    map[string]reader{"google_container_cluster": readGKE},
+		resource:   "google_container_cluster",
+		signatures: []signature{{"master_auth", "google_container_cluster"}},
 		outputs: map[part]suggestion{
 			partServer: {"cluster_endpoint", "endpoint"},
 			partCA:     {"cluster_ca_certificate", "master_auth[0].cluster_ca_certificate"},
@@ -59,6 +59,7 @@ func readGKE(a tfstate.Value) (draft, bool) {
 
 	private, planes := a.Get("private_cluster_config.0"), a.Get("control_plane_endpoints_config.0")
 	d.Endpoints.DNS = d.server(planes.Get("dns_endpoint_config.0.endpoint").Text())
+	d.Access.DNSIsClosed = planes.Get("dns_endpoint_config.0.allow_external_traffic").Text() == "false"
 	if planes.Get("ip_endpoints_config.0.enabled").Text() == "false" {
 		d.Endpoints.Default = d.Endpoints.DNS
 		return d, true

@@ -29,6 +29,9 @@ type Options struct {
 	AWSRoleARN string
 	// AzureLogin is kubelogin's mode, one of [AzureLogins].
 	AzureLogin string
+	// AzureOwnTenant leaves the cluster's tenant out of kubelogin's azurecli mode. It is for
+	// an az that is signed in by managed identity or in Cloud Shell, which refuses any tenant.
+	AzureOwnTenant bool
 	// Admin asks for an AKS cluster's admin credentials.
 	Admin    bool
 	Endpoint Endpoint
@@ -70,6 +73,11 @@ func Server(s cluster.Sighting, o Options) (string, error) {
 	}[choice]
 	if server == "" || choice != DNS && choice != "" && len(s.CA) == 0 {
 		return "", problem.New("it has no %s endpoint", choice).Try("choose another with --endpoint, or its default with --endpoint auto")
+	}
+	// A closed endpoint that is the only one is still written, as gcloud writes it.
+	if choice == DNS && s.Access.DNSIsClosed && server != s.Endpoints.Default {
+		return "", problem.New("its dns endpoint does not allow external traffic").
+			Try("set allow_external_traffic = true in its dns_endpoint_config, or use its default with --endpoint auto")
 	}
 	return server, nil
 }

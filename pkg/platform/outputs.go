@@ -109,11 +109,14 @@ func (w *outputWalk) add(at *place, d draft) {
 
 // visitResource takes an object that is a whole cluster resource.
 func (w *outputWalk) visitResource(at *place, v tfstate.Value) bool {
+	fits := func(s signature) bool { return !v.Get(s.attribute).IsNull() }
 	for _, c := range clouds() {
-		if v.Get(c.signature).IsNull() {
+		i := slices.IndexFunc(c.signatures, fits)
+		if i < 0 {
 			continue
 		}
-		if d, ok := c.readers[c.resource](v); ok && d.ID() != "" && !isMissing(d.check()) {
+		d, ok := c.readers[c.signatures[i].resource](v)
+		if ok && d.ID() != "" && !isMissing(d.check()) {
 			w.add(at, d)
 			return true
 		}

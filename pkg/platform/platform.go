@@ -24,9 +24,10 @@ type cloud struct {
 	platform cluster.Platform
 	// readers has an entry for each resource type.
 	readers map[string]reader
-	// resource is the usual type, and signature an attribute by which one is
-	// known when an output holds it whole.
-	resource, signature string
+	// resource is the usual type.
+	resource string
+	// signatures tell the type of a resource that an output holds whole. The first that fits counts.
+	signatures []signature
 	// outputs gives, for each part of a cluster, the output that supplies it.
 	outputs map[part]suggestion
 
@@ -48,6 +49,9 @@ type cloud struct {
 // reader interprets a resource's attributes. It returns false for one that
 // turns out to be no cluster.
 type reader func(attributes tfstate.Value) (draft, bool)
+
+// signature is an attribute by which a type of resource is known.
+type signature struct{ attribute, resource string }
 
 // suggestion is an output that a user could add.
 type suggestion struct{ name, value string }

@@ -16,12 +16,14 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
-// The types whose attributes are known here. Each but awscc's is also a data source.
+// The types whose attributes are known here. The first three also serve as data sources.
 const (
-	eksType   = "aws_eks_cluster"
-	awsccType = "awscc_eks_cluster"
-	aksType   = "azurerm_kubernetes_cluster"
-	gkeType   = "google_container_cluster"
+	eksType = "aws_eks_cluster"
+	aksType = "azurerm_kubernetes_cluster"
+	gkeType = "google_container_cluster"
+
+	awsccType        = "awscc_eks_cluster"
+	aksAutomaticType = "azurerm_kubernetes_automatic_cluster"
 )
 
 // blockName is for the blocks that we add. Its prefix keeps it apart from the user's.
@@ -144,7 +146,7 @@ func (w *wiring) attributes(resourceType string, r expr) (values, error) {
 		return values{host: r + ".endpoint", ca: r + ".certificate_authority[0].data"}, nil
 	case awsccType:
 		return values{host: r + ".endpoint", ca: r + ".certificate_authority_data"}, nil
-	case aksType:
+	case aksType, aksAutomaticType:
 		user := r + ".kube_config[0]."
 		if w.Group == "" { // not az's context, nor ours: its credentials may be anyone's
 			return values{host: user + "host", ca: user + "cluster_ca_certificate"}, nil
