@@ -62,11 +62,11 @@ func (s Source) baseToken(ctx context.Context) (string, error) {
 		return s.AccessToken, nil
 	}
 	if s.Credentials == "" {
-		token, _, err := defaultToken(ctx)
+		user, err := defaultLogin(ctx)
 		if errors.Is(err, errNoLogin) {
-			token, _, err = TokenRequest{}.Fetch(ctx)
+			user, err = userLogin(ctx)
 		}
-		return token.Value, err
+		return user.token.Value, err
 	}
 	var file struct{ Type google.CredentialsType }
 	if json.Unmarshal([]byte(s.Credentials), &file) != nil || !s.Own && file.Type != google.ServiceAccount && file.Type != google.AuthorizedUser {

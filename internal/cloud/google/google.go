@@ -44,15 +44,13 @@ const (
 // connect logs in once, so that an expired login is one error.
 func (c *Client) connect(ctx context.Context) error {
 	c.once.Do(func() {
-		var token cloud.Token
-		token, c.err = cloud.Call(ctx, c.Pool, func() (cloud.Token, error) {
-			token, _, err := TokenRequest{}.Fetch(ctx)
-			return token, err
-		})
+		var user login
+		user, c.err = cloud.Call(ctx, c.Pool, func() (login, error) { return userLogin(ctx) })
 		if c.err != nil {
 			return
 		}
-		client := bearing(token.Value)
+		client := bearing(user.token.Value)
+		client.Transport = withQuotaProject(quotaProject(user.credentials), client.Transport)
 		options := func(api string) []option.ClientOption {
 			all := []option.ClientOption{option.WithHTTPClient(client)}
 			if endpoint := property("api_endpoint_overrides", api); endpoint != "" {
@@ -190,7 +188,9 @@ func examine(project string, c *container.Cluster) (f cloud.Finding) {
 		f.Unusable = cloud.NotReady(c.Status)
 	}
 	planes, older := cloud.Value(c.ControlPlaneEndpointsConfig), cloud.Value(c.PrivateClusterConfig)
-	f.Endpoints.DNS = cloud.Value(planes.DnsEndpointConfig).Endpoint
+	dns := cloud.Value(planes.DnsEndpointConfig)
+	f.Endpoints.DNS = dns.Endpoint
+	f.Access.DNSIsClosed = dns.Endpoint != "" && !dns.AllowExternalTraffic
 	if planes.IpEndpointsConfig != nil && !planes.IpEndpointsConfig.Enabled {
 		f.Endpoints.Default = f.Endpoints.DNS
 		return f

@@ -67,21 +67,35 @@ func (TokenRequest) Key() string {
 // account, that of the application default credentials. An account that has
 // expired is an error: falling back would silently change the user.
 func (TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err error) {
+	user, err := userLogin(ctx)
+	return user.token, user.keep, err
+}
+
+// login is a token, and what is known of where it came from.
+type login struct {
+	token cloud.Token
+	// keep is set if [TokenRequest.Key] covers whose the token is.
+	keep bool
+	// credentials is the content of the application default credentials, if it came from those.
+	credentials []byte
+}
+
+func userLogin(ctx context.Context) (login, error) {
 	if token := os.Getenv("CLOUDSDK_AUTH_ACCESS_TOKEN"); token != "" {
-		return cloud.Token{Value: token}, false, nil
+		return login{token: cloud.Token{Value: token}}, nil
 	}
 	override := property("auth", "credential_file_override")
 	if property("core", "account")+override+property("auth", "access_token_file") == "" {
-		return defaultToken(ctx)
+		return defaultLogin(ctx)
 	}
 	gcloud, err := exec.LookPath("gcloud")
 	if err != nil {
-		return cloud.Token{}, false, problem.New("gcloud has an account, and is not on PATH").
+		return login{}, problem.New("gcloud has an account, and is not on PATH").
 			Try("put it there; or, for the application default credentials, point CLOUDSDK_CONFIG at an empty folder")
 	}
 	token, err := askGcloud(ctx, gcloud)
 	file, _ := os.ReadFile(override) // usually there is none
-	return token, !isFederated(file), err
+	return login{token: token, keep: !isFederated(file)}, err
 }
 
 // isFederated reports whether a credentials file does not show who it is, but points elsewhere.
@@ -89,23 +103,27 @@ func isFederated(file []byte) bool { return bytes.Contains(file, []byte("externa
 
 var errNoLogin = errors.New("there is no Google login")
 
-// defaultToken gets that of the application default credentials.
-func defaultToken(ctx context.Context) (_ cloud.Token, keep bool, err error) {
+// defaultLogin is that of the application default credentials.
+func defaultLogin(ctx context.Context) (login, error) {
 	// Without the second scope, RBAC sees a service account's number and not its name.
 	found, err := google.FindDefaultCredentials(bounded(ctx), "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
 	// The library has no error value for there being none.
 	if err != nil && strings.Contains(err.Error(), "could not find default credentials") {
-		return cloud.Token{}, false, problem.New("%w", errNoLogin).Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
+		return login{}, problem.New("%w", errNoLogin).Try("run gcloud auth login, or set GOOGLE_APPLICATION_CREDENTIALS")
 	} else if err != nil {
-		return cloud.Token{}, false, problem.New("the application default credentials cannot be read: %w", cloud.Brief(err)).
+		return login{}, problem.New("the application default credentials cannot be read: %w", cloud.Brief(err)).
 			Try("check GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login")
 	}
 	token, err := found.TokenSource.Token()
 	if err != nil {
-		return cloud.Token{}, false, problem.New("the application default credentials do not work, and may have expired: %w", cloud.Brief(err)).
+		return login{}, problem.New("the application default credentials do not work, and may have expired: %w", cloud.Brief(err)).
 			Run("gcloud auth application-default login")
 	}
-	return cloud.Token{Value: token.AccessToken, Expires: token.Expiry}, found.JSON != nil && !isFederated(found.JSON), nil
+	return login{
+		token:       cloud.Token{Value: token.AccessToken, Expires: token.Expiry},
+		keep:        found.JSON != nil && !isFederated(found.JSON),
+		credentials: found.JSON,
+	}, nil
 }
 
 // bounded limits the reply to a request for a token. It also makes the request for a
