@@ -88,7 +88,7 @@ func (a *app) printToken(ctx context.Context, request tokenRequest) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	cache := tokencache.Cache(filepath.Join(stateDir(a.userStore()), "tokens"))
-	token, err := cache.Get(request.Key(), func() (cloud.Token, bool, error) { return request.Fetch(ctx) })
+	token, err := cache.Get(ctx, request.Key(), func() (cloud.Token, bool, error) { return request.Fetch(ctx) })
 	if err != nil {
 		return err
 	}

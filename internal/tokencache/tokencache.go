@@ -3,6 +3,7 @@
 package tokencache
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -18,8 +19,14 @@ const margin = 2 * time.Minute
 type Cache string
 
 // Get returns the token kept under a key, or else fetches one. fetch says
-// whether its token is worth keeping.
-func (c Cache) Get(key string, fetch func() (token cloud.Token, keep bool, err error)) (cloud.Token, error) {
+// whether its token is worth keeping. Processes that ask at once take turns,
+// so that the first one's token serves them all.
+func (c Cache) Get(ctx context.Context, key string, fetch func() (token cloud.Token, keep bool, err error)) (cloud.Token, error) {
+	if token, ok := c.read(key); ok {
+		return token, nil
+	}
+	unlock := Lock(ctx, string(c)+"-"+key+".lock")
+	defer unlock()
 	if token, ok := c.read(key); ok {
 		return token, nil
 	}

@@ -71,15 +71,16 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	s.ConfigFiles = cmp.Or(s.ConfigFiles, configFile())
 	s.CredentialsFiles = cmp.Or(s.CredentialsFiles, credentialsFile())
 	// The fallbacks have to be known while loading, when a role's STS client is made.
-	own, err := config.LoadSharedConfigProfile(ctx, cmp.Or(l.profile, os.Getenv("AWS_PROFILE"), "default"), func(o *config.LoadSharedConfigOptions) {
+	spelled := nameForSDK(l.profile, s.ConfigFiles, s.CredentialsFiles)
+	own, err := config.LoadSharedConfigProfile(ctx, cmp.Or(spelled, os.Getenv("AWS_PROFILE"), "default"), func(o *config.LoadSharedConfigOptions) {
 		o.ConfigFiles = filepath.SplitList(s.ConfigFiles)
 		o.CredentialsFiles = filepath.SplitList(s.CredentialsFiles)
 	})
-	if _, missing := errors.AsType[config.SharedConfigProfileNotExistError](err); missing && l.profile != "" {
-		if role, ok := errors.AsType[config.SharedConfigAssumeRoleError](err); ok {
-			return nil, aws.Credentials{}, problem.New("its source_profile, %q, does not exist", role.Profile).Run("aws configure list-profiles")
-		}
-		return nil, aws.Credentials{}, problem.New("there is no such profile").Run("aws configure list-profiles")
+	if fault := profileFault(err); fault != nil && l.profile != "" {
+		return nil, aws.Credentials{}, fault
+	}
+	if spelled != l.profile {
+		s.Profile = spelled
 	}
 	for p := &own; p != nil && s.quiet && (l.profile != "" || os.Getenv("AWS_ACCESS_KEY_ID") == ""); p = p.Source {
 		if p.CredentialProcess != "" {
@@ -88,9 +89,10 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	}
 	l.ownRegion = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), own.Region)
 
+	var session ssoSession
 	options, err := s.options(cmp.Or(os.Getenv("AWS_ENDPOINT_URL"), own.BaseEndpoint))
 	if err == nil {
-		l.config, err = config.LoadDefaultConfig(ctx, options...)
+		l.config, err = config.LoadDefaultConfig(ctx, append(options, config.WithSSOTokenProviderOptions(session.note))...)
 	}
 	if _, mfa := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); mfa {
 		return nil, aws.Credentials{}, problem.New("its role takes an MFA code, which tfctx does not ask for").
@@ -104,6 +106,8 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	if role := s.WebIdentity; role.ARN != "" {
 		l.config.Credentials = aws.NewCredentialsCache(stscreds.NewWebIdentityRoleProvider(s.sts(l), role.ARN, role,
 			func(o *stscreds.WebIdentityRoleOptions) { o.RoleSessionName = role.Session }))
+	} else if err := session.refresh(ctx); err != nil {
+		return nil, aws.Credentials{}, l.renew(err)
 	}
 	found, err := l.config.Credentials.Retrieve(ctx)
 	if err != nil {
@@ -113,6 +117,23 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 		found, err = s.assume(ctx, l)
 	}
 	return l, found, err
+}
+
+// profileFault explains an error that is about a profile or its source profile. It returns nil for any other.
+func profileFault(err error) error {
+	_, isMissing := errors.AsType[config.SharedConfigProfileNotExistError](err)
+	role, isAboutSource := errors.AsType[config.SharedConfigAssumeRoleError](err)
+	switch {
+	case isAboutSource && isMissing:
+		return problem.New("its source_profile, %q, does not exist", role.Profile).Run("aws configure list-profiles")
+	case isAboutSource:
+		return problem.New("its source_profile, %q, has no credentials", role.Profile).
+			Try("if aws-vault holds them, work inside aws-vault exec, and take the profile back: kubectl tfctx sync --aws-profile ''")
+	case isMissing:
+		return problem.New("there is no such profile").Run("aws configure list-profiles")
+	default:
+		return nil
+	}
 }
 
 func (s Source) assume(ctx context.Context, l *login) (aws.Credentials, error) {
