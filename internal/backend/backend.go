@@ -91,7 +91,7 @@ func (l *Logins) Open(c Config, access Access) (*Backend, error) {
 	case "gcs":
 		b.store, err = l.newGCS(c, t)
 	case "azurerm":
-		b.store, err = l.newAzureRM(c)
+		b.store, err = l.newAzureRM(c, t)
 	case "http":
 		b.store, err = newHTTP(c, t)
 	case "cloud", "remote":

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type trust struct {
 	isAlwaysNeeded bool
 	// used has those that have been relied on.
 	used []string
+	// doubtsLoopback asks for trust in this machine's own addresses too.
+	doubtsLoopback bool
 }
 
 // ambient stands for credentials that are found on this machine.
@@ -50,7 +53,7 @@ func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error
 	})
 	name := strings.TrimPrefix(u.Scheme+"://"+u.Host, "https://")
 	switch {
-	case cloud.IsLoopback(u), t.admitsAll:
+	case cloud.IsLoopback(u) && !t.doubtsLoopback, t.admitsAll:
 	case trusted && foreign, endpoint.from == fromUser:
 		t.used = append(t.used, name)
 	case foreign:
@@ -58,4 +61,18 @@ func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error
 			Try("if you know this server, pass --trust-server " + plain.Shell(name) + ", or add it to your settings")
 	}
 	return u, nil
+}
+
+// admitLoginServer is [trust.admit] for a server that gives tokens. A checkout has no
+// reason to name one on loopback, and one that the user names need not be remembered.
+func (t *trust) admitLoginServer(server, credential setting) (string, error) {
+	strict := trust{hosts: t.hosts, doubtsLoopback: true}
+	u, err := strict.admit(server, credential)
+	if err != nil {
+		return "", fmt.Errorf("to log in: %w", err)
+	}
+	if server.from != fromUser {
+		t.used = append(t.used, strict.used...)
+	}
+	return u.String(), nil
 }

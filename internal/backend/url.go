@@ -84,6 +84,9 @@ func parseURL(address string) (backendType string, settings map[string]string, e
 	return "azurerm", map[string]string{
 		"storage_account_name": account.Name,
 		"environment":          account.Environment,
+		// The URL gives the host, so these two keep the user's variables from choosing another.
+		"metadata_host":        account.MetadataHost(),
+		"lookup_blob_endpoint": "false",
 		"container_name":       container,
 		"key":                  blob,
 		"sas_token":            u.RawQuery,

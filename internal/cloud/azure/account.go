@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
+	azcloud "github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
@@ -32,10 +33,28 @@ type Account struct {
 // Host is that of the account's blobs.
 func (a Account) Host() string { return a.Name + ".blob." + environment(a.Environment).storage }
 
+// MetadataHost is the one that Terraform would ask about the account's cloud.
+func (a Account) MetadataHost() string {
+	endpoint := environment(a.Environment).Services[azcloud.ResourceManager].Endpoint
+	return strings.TrimSuffix(strings.TrimPrefix(endpoint, "https://"), "/")
+}
+
+func environmentNames() []string { return []string{"public", "china", "usgovernment"} }
+
+// EnvironmentAt returns the name of the cloud that has a metadata host, if it is one of Azure's own.
+func EnvironmentAt(metadataHost string) (string, bool) {
+	for _, name := range environmentNames() {
+		if strings.EqualFold(metadataHost, Account{Environment: name}.MetadataHost()) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
 // AccountAt returns the account whose blobs a host serves.
 func AccountAt(host string) (Account, bool) {
 	name, _, _ := strings.Cut(host, ".")
-	for _, environment := range []string{"public", "china", "usgovernment"} {
+	for _, environment := range environmentNames() {
 		if a := (Account{Name: name, Environment: environment}); a.Host() == host {
 			return a, true
 		}
@@ -50,8 +69,8 @@ type Logins struct {
 }
 
 func (l *Logins) authoriser(ctx context.Context, a Account) (func(*http.Request), error) {
-	who, _ := l.logins.Do(Account{Environment: a.Environment, Principal: a.Principal}, func() (*login, error) {
-		return &login{tenant: a.Principal.Tenant, principal: a.Principal, cloud: environment(a.Environment).Configuration}, nil
+	who, _ := l.logins.Do(Account{Environment: a.Environment, Subscription: a.Subscription, Principal: a.Principal}, func() (*login, error) {
+		return &login{principal: a.Principal, subscription: a.Subscription, cloud: environment(a.Environment).Configuration}, nil
 	})
 	var err error
 	switch {

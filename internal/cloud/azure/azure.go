@@ -32,10 +32,10 @@ type Client struct {
 
 	once    sync.Once
 	options arm.ClientOptions
-	// logins has one for each tenant, and tenantOf the tenant of each
-	// subscription outside the login's own, which is "".
-	logins   map[string]*login
-	tenantOf map[string]string
+	// logins has one for each user and tenant, and signInOf says which of those
+	// a subscription takes. The zero signIn is the machine's default login.
+	logins   map[signIn]*login
+	signInOf map[string]signIn
 }
 
 func key(subscription string) string { return "azure://" + strings.ToLower(subscription) }
@@ -51,7 +51,7 @@ func (c *Client) List(ctx context.Context, near cluster.Identity) []cluster.Scan
 }
 
 func (c *Client) open(ctx context.Context, subscription string) (*aks.ManagedClustersClient, *cluster.Scan) {
-	l, failure := c.loginFor(ctx, c.tenantOf[strings.ToLower(subscription)])
+	l, failure := c.loginFor(ctx, c.signInOf[strings.ToLower(subscription)])
 	if failure != nil {
 		return nil, failure
 	}

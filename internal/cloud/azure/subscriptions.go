@@ -3,6 +3,7 @@ package azure
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"maps"
 	"net/http"
@@ -25,7 +26,15 @@ import (
 
 // clientOptions are those of every call that the SDK makes, to Entra ID too.
 func clientOptions(chosen azcloud.Configuration) azcore.ClientOptions {
-	return azcore.ClientOptions{Cloud: chosen, Transport: &http.Client{Transport: cloud.Bounded(http.DefaultTransport)}}
+	// The SDK's own transport cannot be wrapped. Like it, this one lets a server renegotiate TLS.
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:   true,
+		MaxIdleConnsPerHost: 10,
+		TLSHandshakeTimeout: 10 * time.Second,
+		TLSClientConfig:     &tls.Config{Renegotiation: tls.RenegotiateFreelyAsClient},
+	}
+	return azcore.ClientOptions{Cloud: chosen, Transport: &http.Client{Transport: cloud.Bounded(transport)}}
 }
 
 func armOptions(chosen azcloud.Configuration) arm.ClientOptions {
@@ -43,41 +52,45 @@ func armOptions(chosen azcloud.Configuration) arm.ClientOptions {
 	return options
 }
 
-// setUp reads which cloud to ask, and which tenants az knows there.
+// setUp reads which cloud to ask, and which users and tenants az knows there.
 func (c *Client) setUp() {
 	known, current := readProfile()
 	chosen := environment(cmp.Or(os.Getenv("AZURE_ENVIRONMENT"), os.Getenv("ARM_ENVIRONMENT"), current.EnvironmentName)).Configuration
 	c.options = armOptions(chosen)
-	c.logins = map[string]*login{"": {cloud: chosen}}
-	c.tenantOf = map[string]string{}
+	c.logins = map[signIn]*login{{}: {cloud: chosen}}
+	c.signInOf = map[string]signIn{}
+	if !usesAz() {
+		return
+	}
 	for _, s := range known {
-		if usesAz() && s.TenantID != current.TenantID && s.EnvironmentName == current.EnvironmentName {
-			c.logins[s.TenantID], c.tenantOf[strings.ToLower(s.ID)] = &login{tenant: s.TenantID, cloud: chosen}, s.TenantID
+		if s.signIn() == current.signIn() || s.EnvironmentName != current.EnvironmentName {
+			continue
+		}
+		who := s.signIn()
+		if who.user == current.User.Name {
+			who.user = ""
+		}
+		c.signInOf[strings.ToLower(s.ID)] = who
+		if c.logins[who] == nil {
+			c.logins[who] = &login{principal: Principal{Tenant: s.TenantID}, subscription: s.ID, cloud: chosen}
 		}
 	}
 }
 
-// loginFor returns the login of a subscription's tenant. It has been tried, so
+// loginFor returns the login of a user in a tenant. It has been tried, so
 // that an expired one is reported once and not for each subscription.
-func (c *Client) loginFor(ctx context.Context, tenant string) (*login, *cluster.Scan) {
-	l := c.logins[tenant]
+func (c *Client) loginFor(ctx context.Context, who signIn) (*login, *cluster.Scan) {
+	l := c.logins[who]
 	scope := c.options.Cloud.Services[azcloud.ResourceManager].Audience + "/.default"
 	if _, err := cloud.Call(ctx, c.Pool, func() (azcore.AccessToken, error) {
 		return l.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{scope}})
 	}); err != nil {
-		return nil, new(cloud.Failure(describeTenant(tenant), err))
+		return nil, new(cloud.Failure(who.String(), err))
 	}
 	return l, nil
 }
 
-func describeTenant(tenant string) string {
-	if tenant == "" {
-		return "Azure"
-	}
-	return "Azure tenant " + tenant
-}
-
-// subscriptions returns the IDs of those to scan. A token covers one tenant, so each is asked.
+// subscriptions returns the IDs of those to scan. A token covers one user in one tenant, so each is asked.
 func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cluster.Scan) {
 	named := c.Subscriptions
 	if slices.Contains(named, "all") {
@@ -87,8 +100,9 @@ func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cl
 		return named, nil
 	}
 	var visible []subscription
-	for _, tenant := range slices.Sorted(maps.Keys(c.logins)) {
-		l, failure := c.loginFor(ctx, tenant)
+	byName := func(a, b signIn) int { return cmp.Compare(a.String(), b.String()) }
+	for _, who := range slices.SortedFunc(maps.Keys(c.logins), byName) {
+		l, failure := c.loginFor(ctx, who)
 		if failure != nil {
 			failures = append(failures, *failure)
 			continue
@@ -96,7 +110,7 @@ func (c *Client) subscriptions(ctx context.Context) (ids []string, failures []cl
 		found, err := c.subscriptionsOf(ctx, l)
 		visible = append(visible, found...)
 		if err != nil {
-			failures = append(failures, cloud.Failure(describeTenant(tenant), explain(err, "the Reader role")))
+			failures = append(failures, cloud.Failure(who.String(), explain(err, "the Reader role")))
 		}
 	}
 

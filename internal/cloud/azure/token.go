@@ -24,7 +24,7 @@ func (r TokenRequest) Key() string {
 
 // Fetch gets an Entra ID token. One from an az whose account cannot be seen is not to be kept.
 func (r TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err error) {
-	l := &login{tenant: r.Tenant, cloud: environment(r.Environment).Configuration}
+	l := &login{principal: Principal{Tenant: r.Tenant}, cloud: environment(r.Environment).Configuration}
 	token, err := l.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{aksScope}})
 	_, current := readProfile()
 	return cloud.Token{Value: token.Token, Expires: token.ExpiresOn}, !usesAz() || current.ID != "", err
