@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud/azure"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
@@ -57,6 +58,8 @@ type loginChooser struct {
 	// namedProfiles are the AWS profiles that the user has named, and profiles all that they have.
 	namedProfiles []string
 	profiles      func() aws.Profiles
+	// azRefusesTenant says whether this machine's az would refuse to be told a cluster's tenant.
+	azRefusesTenant func() bool
 	// savedLogins has the logins of earlier contexts, for the new ones that "sync --all" finds beside them.
 	savedLogins map[sourceAccount]mark.Login
 	// inferred has, by cluster ID, the logins that were taken from the code.
@@ -69,13 +72,14 @@ type loginChooser struct {
 
 func newLoginChooser(flags LoginFlags, namedProfiles []string, isForced bool) *loginChooser {
 	return &loginChooser{
-		flags:         flags,
-		namedProfiles: namedProfiles,
-		profiles:      sync.OnceValue(aws.ReadProfiles),
-		savedLogins:   map[sourceAccount]mark.Login{},
-		inferred:      map[string]mark.Login{},
-		isForced:      isForced,
-		passedOver:    map[string]bool{},
+		flags:           flags,
+		namedProfiles:   namedProfiles,
+		profiles:        sync.OnceValue(aws.ReadProfiles),
+		azRefusesTenant: sync.OnceValue(azure.RefusesTenant),
+		savedLogins:     map[sourceAccount]mark.Login{},
+		inferred:        map[string]mark.Login{},
+		isForced:        isForced,
+		passedOver:      map[string]bool{},
 	}
 }
 
@@ -113,6 +117,9 @@ func (l *loginChooser) choose(q plan.LoginQuestion) platform.Options {
 	l.flags.applyTo(&options)
 	if q.Sighting.Platform == cluster.EKS {
 		options.AWSProfile = l.awsProfile(q.Sighting, options.AWSProfile, mayGuessProfile)
+	}
+	if q.Sighting.Access.Entra {
+		options.AzureOwnTenant = l.azRefusesTenant()
 	}
 	return options
 }
