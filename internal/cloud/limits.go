@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -25,9 +26,14 @@ const MaxClusters = 10_000
 // TooManyClusters is the error for a list that passes [MaxClusters].
 func TooManyClusters() error { return badReply("the list has over 10,000 clusters") }
 
-// largeReplyTurn lets one large reply be read at a time. It belongs to the process,
-// as the memory does that many endless replies side by side would fill.
-var largeReplyTurn = make(chan struct{}, 1)
+// largeReplyRoom holds the one buffer that large replies are read into, in turn. It
+// belongs to the process, as the memory does that many endless replies would fill.
+var largeReplyRoom = sync.OnceValue(func() chan *bytes.Buffer {
+	room := make(chan *bytes.Buffer, 1)
+	// There is space for a byte past the limit and for one more read, so it never grows.
+	room <- bytes.NewBuffer(make([]byte, 0, maxReply+1+bytes.MinRead))
+	return room
+})
 
 type (
 	stateKey struct{}
@@ -95,15 +101,19 @@ func Bound(ctx context.Context, response *http.Response) error {
 }
 
 func readLarge(ctx context.Context, stream io.Reader) ([]byte, error) {
+	var buffer *bytes.Buffer
 	select {
-	case largeReplyTurn <- struct{}{}:
-		defer func() { <-largeReplyTurn }()
+	case buffer = <-largeReplyRoom():
+		defer func() { largeReplyRoom() <- buffer }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	body, err := io.ReadAll(io.LimitReader(stream, maxReply+1))
-	if len(body) > maxReply {
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(io.LimitReader(stream, maxReply+1)); err != nil {
+		return nil, err
+	}
+	if buffer.Len() > maxReply {
 		return nil, badReply("the reply is larger than 64 MiB")
 	}
-	return body, err
+	return bytes.Clone(buffer.Bytes()), nil
 }
