@@ -112,10 +112,11 @@ linters:
           files: ["**/pkg/**", "!$test"]
           list-mode: lax
           allow:
+            - github.com/tfctx/kubectl-tfctx/internal/fifo
             - github.com/tfctx/kubectl-tfctx/internal/plain
             - github.com/tfctx/kubectl-tfctx/internal/problem
           deny:
-            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: pkg uses only plain and problem }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: "pkg uses only fifo, plain and problem" }
         # depguard sees direct imports. TestThePlanLinksNoSDK follows the indirect ones.
         no-sdk:
           files:

@@ -2,10 +2,12 @@ package kubeconfig
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -16,10 +18,16 @@ func scratchStore(tb testing.TB, text string) Store {
 	tb.Helper()
 	dir := tb.TempDir()
 	s := Store{Paths: []string{filepath.Join(dir, "config")}, BackupDir: filepath.Join(dir, "backups")}
-	if err := os.WriteFile(s.Paths[0], []byte(text), 0o600); err != nil {
+	writeSettled(tb, s.Paths[0], text)
+	return s
+}
+
+// writeSettled writes a file that is too old to be waited for, by any test's clock.
+func writeSettled(tb testing.TB, path, text string) {
+	tb.Helper()
+	if err := errors.Join(os.WriteFile(path, []byte(text), 0o600), os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour))); err != nil {
 		tb.Fatal(err)
 	}
-	return s
 }
 
 func stored(tb testing.TB, s Store) string {
@@ -126,9 +134,7 @@ func TestUndoRevertsOneUpdateAtMost(t *testing.T) {
 	update(t, s, addUser)
 	first := stored(t, s)
 	update(t, s, func(c *api.Config) { c.CurrentContext = "x" })
-	if err := os.WriteFile(s.Paths[0], []byte(first), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	writeSettled(t, s.Paths[0], first)
 	for _, want := range []string{first, "users: []\n"} {
 		if _, err := s.Undo(t.Context()); err != nil || stored(t, s) != want {
 			t.Errorf("%v, got:\n%s", err, stored(t, s))

@@ -7,10 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/fifo"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
@@ -21,16 +22,21 @@ type file struct {
 	// info is nil for a file that does not exist.
 	info fs.FileInfo
 	data []byte
+	// readAt is when this content was first seen.
+	readAt time.Time
 
 	parsed *api.Config
+	// indexed is nil for a file that only a parser can read, and until isIndexed is set.
+	indexed   *index
+	isIndexed bool
 }
 
 func readFile(path string) (*file, error) {
-	f := &file{path: path, real: realPath(path)}
+	f := &file{path: path, real: realPath(path), readAt: time.Now()}
 	info, err := os.Stat(path)
 	if err == nil {
 		f.info = info
-		f.data, err = readBounded(path, info)
+		err = f.readContent()
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, problem.New("cannot read kubeconfig %s: %w", path, problem.OS(err)).
@@ -44,24 +50,32 @@ const maxSize = 256 << 20
 
 var errTooLarge = errors.New("it is larger than 256 MiB")
 
-// readBounded also ends on a pipe or a device, whose size is not known beforehand.
-func readBounded(path string, info fs.FileInfo) ([]byte, error) {
-	if info.Size() > maxSize {
-		return nil, errTooLarge
+// readContent also ends on a pipe or a device, whose size is not known beforehand.
+func (f *file) readContent() error {
+	if f.info.Size() > maxSize {
+		return errTooLarge
 	}
-	if info.Mode().IsRegular() {
-		return os.ReadFile(path)
-	}
-	f, err := os.Open(path)
+	disk, err := fifo.Open(f.path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxSize+1))
-	if len(data) > maxSize {
-		return nil, errTooLarge
+	defer disk.Close()
+	data := bytes.NewBuffer(make([]byte, 0, f.info.Size()+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(disk, maxSize+1)); err != nil {
+		return err
 	}
-	return data, err
+	if data.Len() > maxSize {
+		return errTooLarge
+	}
+	f.data = data.Bytes()
+
+	// The file may have been emptied since it was looked at, and its time must tell.
+	info, err := disk.Stat()
+	if err != nil {
+		return err
+	}
+	f.info = info
+	return nil
 }
 
 // config parses the file, once.
@@ -79,6 +93,18 @@ func (f *file) config() (*api.Config, error) {
 	}
 	f.parsed = config
 	return config, nil
+}
+
+// index indexes the file's lines, once. It returns nil if only a parser can read them.
+func (f *file) index() *index {
+	if !f.isIndexed {
+		f.isIndexed = true
+		text, _ := decode(f.data)
+		if x, ok := newIndex(text); ok {
+			f.indexed = x
+		}
+	}
+	return f.indexed
 }
 
 func exists(path string) bool {
@@ -118,46 +144,9 @@ func isSymlink(path string) bool {
 	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
-// fileList is a store's files in order of precedence, each once.
-type fileList []*file
-
-func (s Store) read() (fileList, error) {
-	if len(s.Paths) == 0 {
-		return nil, problem.New("there is no home directory to find the kubeconfig in").Try("set KUBECONFIG or pass --kubeconfig")
-	}
-	var files fileList
-	for _, path := range s.Paths {
-		f, err := readFile(path)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(files, func(seen *file) bool { return seen.real == f.real }) {
-			files = append(files, f)
-		}
-	}
-	return files, nil
-}
-
-// refresh reads the files again and reports whether any differs.
-func (files fileList) refresh() (changed bool, err error) {
-	for _, f := range files {
-		if f.info != nil && !f.info.Mode().IsRegular() {
-			continue // a pipe can be read only once
-		}
-		if f.isCurrent() {
-			continue
-		}
-		now, err := readFile(f.path)
-		if err != nil {
-			return false, err
-		}
-		*f, changed = *now, true
-	}
-	return changed, nil
-}
-
 // isCurrent reports whether the file on disk is as it was read. It compares
-// bytes, since a write in place may change neither size nor time.
+// bytes, since a write in place may change neither size nor time. It compares
+// the time too, since a file that is empty again is not one that has stayed empty.
 func (f *file) isCurrent() bool {
 	disk, err := os.Open(f.path)
 	if err != nil {
@@ -166,6 +155,9 @@ func (f *file) isCurrent() bool {
 	defer disk.Close()
 	info, err := disk.Stat()
 	if err != nil || f.info == nil || realPath(f.path) != f.real {
+		return false
+	}
+	if !info.ModTime().Equal(f.info.ModTime()) {
 		return false
 	}
 	f.info = info
@@ -178,33 +170,4 @@ func (f *file) isCurrent() bool {
 			return same && len(rest) == 0 && errors.Is(err, io.EOF)
 		}
 	}
-}
-
-// target is the file of [Store.Target].
-func (files fileList) target() *file {
-	for _, f := range files {
-		if f.info != nil {
-			return f
-		}
-	}
-	return files[len(files)-1]
-}
-
-func (files fileList) merge() (*api.Config, error) {
-	merged := api.NewConfig()
-	for _, f := range slices.Backward(files) {
-		config, err := f.config()
-		if err != nil {
-			return nil, err
-		}
-		for _, s := range sections() {
-			for _, name := range s.names(config) {
-				s.copy(merged, config, name)
-			}
-		}
-		if config.CurrentContext != "" {
-			merged.CurrentContext = config.CurrentContext
-		}
-	}
-	return merged, nil
 }

@@ -28,9 +28,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), "config")
-			if err := os.WriteFile(path, []byte(test.text), 0o600); err != nil {
-				t.Fatal(err)
-			}
+			writeSettled(t, path, test.text)
 			store := Store{Paths: []string{path}}
 			_, loadErr := store.Load()
 			_, outlineErr := store.Outline()

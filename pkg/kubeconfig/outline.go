@@ -33,7 +33,7 @@ type Summary struct {
 
 // Outline reads the names of the contexts.
 func (s Store) Outline() (*Outline, error) {
-	files, err := s.read()
+	files, err := s.read(context.Background())
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +45,8 @@ func (files fileList) outline() (*Outline, error) {
 	for _, f := range slices.Backward(files) {
 		var current string
 		var names []string
-		text, _ := decode(f.data)
 		// A file with no contexts may be no kubeconfig at all; the parser tells.
-		if x, ok := newIndex(text); ok && len(x.lists[contextsKey].entries) > 0 {
+		if x := f.index(); x != nil && len(x.lists[contextsKey].entries) > 0 {
 			o.indexes[f] = x
 			current = x.current
 			names = slices.Collect(maps.Keys(x.lists[contextsKey].byName))

@@ -272,9 +272,7 @@ func FuzzEdit(f *testing.F) {
 	f.Add([]byte(`{"contexts": [{"name": "a", "context": {"cluster": "b"}}]}`), "yes")
 	path := filepath.Join(f.TempDir(), "config")
 	f.Fuzz(func(t *testing.T, data []byte, name string) {
-		if err := os.WriteFile(path, data, 0o600); err != nil {
-			t.Fatal(err)
-		}
+		writeSettled(t, path, string(data))
 		store, names := Store{Paths: []string{path}}, 0
 		_, err := store.Update(t.Context(), "fuzz", func(c *api.Config) error {
 			c.Contexts[name], c.CurrentContext = &api.Context{Cluster: "fuzzed"}, name

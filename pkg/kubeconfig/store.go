@@ -5,10 +5,14 @@
 // line endings, mode, owner and symlinks survive. A file in flow style or with
 // anchors is encoded anew, which keeps its meaning and comments but not its
 // spacing; JSON stays JSON.
+//
+// Other programs write in place. So a file that one of them has just changed,
+// and that is empty or looks cut short, is waited for before it is believed.
 package kubeconfig
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -56,7 +60,7 @@ func (s Store) Target() string {
 // Load returns the merged kubeconfig. Each entry's LocationOfOrigin names its
 // file; relative paths inside entries are left as they are written.
 func (s Store) Load() (*api.Config, error) {
-	files, err := s.read()
+	files, err := s.read(context.Background())
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +86,7 @@ func (s Store) Update(ctx context.Context, label string, edit func(*api.Config) 
 		}
 		return files.revise(before, after)
 	}, func(revisions []revision) error {
+		written = nil
 		for _, r := range revisions {
 			written = append(written, r.path)
 		}
@@ -102,7 +107,7 @@ func (s Store) transact(ctx context.Context, plan func(fileList) ([]revision, er
 	held := &lockSet{notify: s.Notify}
 	defer held.release()
 
-	files, err := s.read()
+	files, err := s.read(ctx)
 	if err != nil {
 		return err
 	}
@@ -121,12 +126,22 @@ func (s Store) transact(ctx context.Context, plan func(fileList) ([]revision, er
 		switch {
 		case err != nil:
 			return err
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
 		case planErr != nil && (!changed || failures == maxRereads):
 			return planErr
 		case planErr != nil:
 			failures++
 		case !changed:
-			return write(revisions)
+			if err := write(revisions); !errors.Is(err, errChanged) {
+				return err
+			}
+			if _, err := files.refresh(); err != nil {
+				return err
+			}
+		}
+		if err := files.settle(ctx); err != nil {
+			return err
 		}
 	}
 }

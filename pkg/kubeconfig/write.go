@@ -53,6 +53,10 @@ func (f *file) draftPath() string {
 // that the backup and the drafts are needed.
 var errHalfDone = errors.New("the change is half made")
 
+// errChanged says that another program has written a file since it was read, and
+// that nothing was replaced.
+var errChanged = errors.New("the kubeconfig has changed meanwhile")
+
 // commit replaces the files, which must be locked. All drafts are on disk
 // before the first rename, so a full disk changes none.
 func commit(revisions []revision) (err error) {
@@ -68,6 +72,12 @@ func commit(revisions []revision) (err error) {
 		owned[i], err = r.writeDraft()
 		if err != nil {
 			return r.cannotWrite(err)
+		}
+	}
+	// The backup and the drafts take time, and not every writer respects the lock.
+	for _, r := range revisions {
+		if !r.isCurrent() {
+			return errChanged
 		}
 	}
 	for i, r := range revisions {
@@ -98,6 +108,7 @@ func (r revision) writeDraft() (owned bool, err error) {
 		}
 		return f.Chmod(r.info.Mode().Perm())
 	})
+	stamp(r.draftPath())
 	return owned, err
 }
 

@@ -1,0 +1,78 @@
+package kubeconfig
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// fileList is a store's files in order of precedence, each once.
+type fileList []*file
+
+// read returns the files once no other program seems to be in the middle of writing one.
+func (s Store) read(ctx context.Context) (fileList, error) {
+	if len(s.Paths) == 0 {
+		return nil, problem.New("there is no home directory to find the kubeconfig in").Try("set KUBECONFIG or pass --kubeconfig")
+	}
+	var files fileList
+	for _, path := range s.Paths {
+		f, err := readFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(files, func(seen *file) bool { return seen.real == f.real }) {
+			files = append(files, f)
+		}
+	}
+	return files, files.settle(ctx)
+}
+
+// refresh reads the files again and reports whether any differs.
+func (files fileList) refresh() (changed bool, err error) {
+	for _, f := range files {
+		if f.info != nil && !f.info.Mode().IsRegular() {
+			continue // a pipe can be read only once
+		}
+		if f.isCurrent() {
+			continue
+		}
+		now, err := readFile(f.path)
+		if err != nil {
+			return false, err
+		}
+		*f, changed = *now, true
+	}
+	return changed, nil
+}
+
+// target is the file of [Store.Target].
+func (files fileList) target() *file {
+	for _, f := range files {
+		if f.info != nil {
+			return f
+		}
+	}
+	return files[len(files)-1]
+}
+
+func (files fileList) merge() (*api.Config, error) {
+	merged := api.NewConfig()
+	for _, f := range slices.Backward(files) {
+		config, err := f.config()
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range sections() {
+			for _, name := range s.names(config) {
+				s.copy(merged, config, name)
+			}
+		}
+		if config.CurrentContext != "" {
+			merged.CurrentContext = config.CurrentContext
+		}
+	}
+	return merged, nil
+}
