@@ -10,7 +10,9 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +51,12 @@ type app struct {
 	kubeconfig string
 	// started is set once the command line has been accepted.
 	started bool
+	// hasChild is set once shell or exec has taken over the signals for its program.
+	hasChild atomic.Bool
 }
+
+// grace is how long a command has to end after a signal.
+const grace = 1500 * time.Millisecond
 
 // Run runs one command line, program name first, and returns its exit code.
 func Run(args []string, streams Streams, version string) int {
@@ -58,6 +65,29 @@ func Run(args []string, streams Streams, version string) int {
 	defer stop()
 
 	a := &app{Streams: streams, args: args[1:], version: version}
+	code := make(chan int, 1)
+	go func() { code <- a.execute(ctx) }()
+	select {
+	case c := <-code:
+		return c
+	case <-ctx.Done():
+	}
+
+	// No context can end a read of a pipe or a device, so the command may never return.
+	select {
+	case c := <-code:
+		return c
+	case <-time.After(grace):
+	}
+	if a.hasChild.Load() {
+		return <-code
+	}
+	a.statusf("interrupted")
+	return exitInterrupted
+}
+
+// execute runs the command, prints its error, and returns its exit code.
+func (a *app) execute(ctx context.Context) int {
 	root := a.root()
 	root.SetArgs(a.args)
 	cmd, err := root.ExecuteContextC(ctx)

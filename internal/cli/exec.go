@@ -53,7 +53,7 @@ any run failed.`,
 				return err
 			}
 			l.argv = args[dash:]
-			return a.launch(&l, func() error {
+			return a.launch(cmd.Context(), &l, func() error {
 				if chosen.many {
 					return a.fanOut(cmd.Context(), &l, chosen.names, parallel)
 				}

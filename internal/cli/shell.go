@@ -33,7 +33,7 @@ the context's name, for your prompt.`,
 				return err
 			}
 			l.argv = []string{private.Shell()}
-			return a.launch(&l, func() error {
+			return a.launch(cmd.Context(), &l, func() error {
 				code, err := l.run(cmd.Context(), name, func(shell *exec.Cmd) {
 					a.attach(shell)
 					a.statusf("this shell is pinned to %q; leave it with exit", name)
@@ -61,7 +61,7 @@ func (l *launcher) addFlags(cmd *cobra.Command) {
 }
 
 // launch makes l ready for the duration of use.
-func (a *app) launch(l *launcher, use func() error) (err error) {
+func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err error) {
 	store := a.userStore()
 	l.config, err = store.Load()
 	if err != nil {
@@ -73,11 +73,17 @@ func (a *app) launch(l *launcher, use func() error) (err error) {
 	l.origin = store.Paths
 	l.runner = private.NewRunner()
 	defer l.runner.Close()
+	a.hasChild.Store(true)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	return use()
 }
 
 // run returns the command's exit code. An error means that it did not start.
 func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)) (int, error) {
+	// A signal is the runner's business now. Ctrl-C in a shell does not even end it.
+	ctx = context.WithoutCancel(ctx)
 	k, err := private.New(ctx, l.config, name, l.origin)
 	if err != nil {
 		return exitError, err

@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -73,7 +74,7 @@ func inlineCA(c *api.Cluster) error {
 	bundle := c.CertificateAuthorityData
 	var err error
 	if len(bundle) == 0 && c.CertificateAuthority != "" {
-		bundle, err = os.ReadFile(c.CertificateAuthority)
+		bundle, err = files.ReadText(c.CertificateAuthority)
 	}
 	if err != nil {
 		return err

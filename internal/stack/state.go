@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+
+	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/fifo"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -108,7 +111,7 @@ func (s *Stack) read(ctx context.Context, keep func(resourceType string) bool) (
 }
 
 func readFile(path string, keep func(resourceType string) bool) (*tfstate.State, error) {
-	file, err := os.Open(path)
+	file, err := fifo.Open(path)
 	if err != nil {
 		return nil, err
 	}
