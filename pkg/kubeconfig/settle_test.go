@@ -85,7 +85,7 @@ func TestAFileCutShortIsWaitedFor(t *testing.T) {
 		for n := range len(whole) {
 			// These starts are sound kubeconfigs in every respect.
 			if start := whole[:n]; !strings.HasSuffix(start, "first\n- name: b\n") && whole[n:] != "current-context: a\n" {
-				wantOnlyWholeBelieved(t, start, whole, 905*time.Millisecond, false)
+				wantOnlyWholeBelieved(t, start, whole, 15*time.Millisecond, false)
 			}
 		}
 	}

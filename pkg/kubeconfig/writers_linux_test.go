@@ -7,7 +7,7 @@ import (
 
 func TestAnOpenFileIsWaitedFor(t *testing.T) {
 	for n := range len(asAWSWrites) {
-		wantOnlyWholeBelieved(t, asAWSWrites[:n], asAWSWrites, 905*time.Millisecond, true)
+		wantOnlyWholeBelieved(t, asAWSWrites[:n], asAWSWrites, 15*time.Millisecond, true)
 	}
 }
 
