@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -53,6 +54,8 @@ type app struct {
 	started bool
 	// hasChild is set once shell or exec has taken over the signals for its program.
 	hasChild atomic.Bool
+	// tildeWarning keeps a command that opens the kubeconfig twice from warning twice.
+	tildeWarning sync.Once
 }
 
 // grace is how long a command has to end after a signal.

@@ -6,7 +6,9 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -17,7 +19,24 @@ func (a *app) store() kubeconfig.Store {
 	if rest, ok := strings.CutPrefix(flag, "~/"); ok {
 		flag = filepath.Join(home(), rest)
 	}
-	return a.storeOf(kubeconfig.Paths(flag, os.Getenv("KUBECONFIG"), home()))
+	paths := kubeconfig.Paths(flag, os.Getenv("KUBECONFIG"), home())
+	for i, path := range paths {
+		if strings.HasPrefix(path, "~") {
+			paths[i] = a.literalTilde(path)
+		}
+	}
+	return a.storeOf(paths)
+}
+
+// literalTilde returns the file that kubectl means by a path whose ~ no shell has
+// expanded, and warns once. Printed as it is, the path would pass for one under home.
+func (a *app) literalTilde(path string) string {
+	actual := files.RealPath(path)
+	a.tildeWarning.Do(func() {
+		a.complain("warning", problem.New("kubectl does not expand the ~ in the kubeconfig's path %s, so that is the file %s", path, actual).
+			Try("write $HOME in place of ~"))
+	})
+	return actual
 }
 
 // pinned returns the private kubeconfig of the enclosing shell or exec, if that
