@@ -2,6 +2,7 @@
 package naming
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,8 +39,17 @@ func Check(text string) error {
 	return nil
 }
 
-// Render names a context. No template gives the cluster's name.
+// Render names a context. No template gives the cluster's name. A name that
+// might not stay a string in the kubeconfig gets the platform after it.
 func Render(text string, f Fields) (string, error) {
+	name, err := fillIn(text, f)
+	if err != nil || plain.SurvivesRewrite(name) {
+		return name, err
+	}
+	return name + "-" + cmp.Or(f.Platform, "cluster"), nil
+}
+
+func fillIn(text string, f Fields) (string, error) {
 	if text == "" {
 		return f.Name, nil
 	}

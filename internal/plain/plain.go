@@ -3,9 +3,12 @@
 package plain
 
 import (
+	"bytes"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"sigs.k8s.io/yaml"
 )
 
 // Text removes what could move a terminal's cursor, change its colours or
@@ -51,6 +54,20 @@ func LooksTyped(s string) bool {
 	}
 	// Decimals, exponents, base 60 and timestamps.
 	return strings.Trim(s, "0123456789+-._:eEtTZ ") == ""
+}
+
+// SurvivesRewrite reports whether kubectl still reads s as a string after a vendor's
+// tool has rewritten the kubeconfig. Those tools quote only what their own version
+// of YAML takes for a number or a boolean, and kubectl's takes more.
+func SurvivesRewrite(s string) bool {
+	isWholeNumber := strings.Trim(s, "0123456789") == "" && !strings.HasPrefix(s, "0")
+	isQuotedByAll := isWholeNumber || s == "true" || s == "false" || s == "null"
+	if isQuotedByAll || !LooksTyped(s) {
+		return true
+	}
+	// What is no YAML without its quotes keeps them.
+	asJSON, err := yaml.YAMLToJSON([]byte(s))
+	return err != nil || bytes.HasPrefix(asJSON, []byte(`"`))
 }
 
 // Strings returns words of a named type as plain strings.
