@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
@@ -53,6 +54,10 @@ any run failed.`,
 				return err
 			}
 			l.argv = args[dash:]
+			if program := private.TerraformIn(l.argv); program != "" && !private.PinsTerraform(l.terraform) {
+				a.complain("warning", problem.New("the providers of %s ignore KUBECONFIG, so this context does not reach them", program).
+					Try("to point them at it, put --terraform before the --"))
+			}
 			return a.launch(cmd.Context(), &l, func() error {
 				if chosen.many {
 					return a.fanOut(cmd.Context(), &l, chosen.names, parallel)

@@ -5,7 +5,6 @@ import (
 	"os/exec"
 
 	"github.com/spf13/cobra"
-	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -32,7 +31,6 @@ the context's name, for your prompt.`,
 			if err != nil {
 				return err
 			}
-			l.argv = []string{private.Shell()}
 			return a.launch(cmd.Context(), &l, func() error {
 				code, err := l.run(cmd.Context(), name, func(shell *exec.Cmd) {
 					a.attach(shell)
@@ -48,12 +46,13 @@ the context's name, for your prompt.`,
 
 // launcher runs one command line under private kubeconfigs.
 type launcher struct {
+	// argv is empty for the user's shell.
 	argv      []string
 	terraform bool
 
-	config *api.Config
-	origin []string
-	runner *private.Runner
+	streams Streams
+	origin  *private.Origin
+	runner  *private.Runner
 }
 
 func (l *launcher) addFlags(cmd *cobra.Command) {
@@ -62,15 +61,14 @@ func (l *launcher) addFlags(cmd *cobra.Command) {
 
 // launch makes l ready for the duration of use.
 func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err error) {
-	store := a.userStore()
-	l.config, err = store.Load()
+	l.streams = a.Streams
+	l.origin, err = private.LoadOrigin(a.userStore())
 	if err != nil {
 		return err
 	}
 	if set := private.Overriders(); l.terraform && len(set) > 0 {
 		a.complain("warning", problem.New("Terraform's providers will put %s before this context", problem.All(set)).Try("unset it, unless you mean that"))
 	}
-	l.origin = store.Paths
 	l.runner = private.NewRunner()
 	defer l.runner.Close()
 	a.hasChild.Store(true)
@@ -83,15 +81,28 @@ func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err er
 // run returns the command's exit code. An error means that it did not start.
 func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)) (int, error) {
 	// A signal is the runner's business now. Ctrl-C in a shell does not even end it.
-	ctx = context.WithoutCancel(ctx)
-	k, err := private.New(ctx, l.config, name, l.origin)
+	k, remove, err := l.origin.Copy(context.WithoutCancel(ctx), name)
 	if err != nil {
 		return exitError, err
 	}
-	defer k.Remove()
-	cmd := k.Command(l.argv, l.terraform)
+	defer func() {
+		if err := remove(); err != nil {
+			l.streams.complain("warning", err)
+		}
+	}()
+	cmd, err := l.command(k)
+	if err != nil {
+		return exitError, err
+	}
 	connect(cmd)
 	return l.runner.Run(cmd)
+}
+
+func (l *launcher) command(k private.Kubeconfig) (*exec.Cmd, error) {
+	if len(l.argv) == 0 {
+		return k.ShellCommand(l.terraform)
+	}
+	return k.Command(l.argv, l.terraform), nil
 }
 
 func (s Streams) attach(cmd *exec.Cmd) { cmd.Stdin, cmd.Stdout, cmd.Stderr = s.In, s.Out, s.Err }

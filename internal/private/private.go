@@ -23,9 +23,6 @@ const (
 	// originVar has the files that the context was copied from, and pathVar the copy.
 	originVar = "TFCTX_ORIGIN"
 	pathVar   = "TFCTX_PRIVATE"
-
-	terraformPathVar    = "KUBE_CONFIG_PATH"
-	terraformContextVar = "KUBE_CTX"
 )
 
 // Kubeconfig is a private copy of one context.
@@ -58,10 +55,10 @@ func Extract(config *api.Config, name string) (*api.Config, error) {
 	return one, clientcmd.ResolveLocalPaths(one)
 }
 
-// New copies a context of config, which was read from origin. The copy has a
-// directory to itself, because some login programs keep a token beside it.
-func New(ctx context.Context, config *api.Config, name string, origin []string) (Kubeconfig, error) {
-	k := Kubeconfig{Context: name}
+// newCopy copies the current context of config, which was read from origin. The copy
+// has a directory to itself, because some login programs keep a token beside it.
+func newCopy(ctx context.Context, config *api.Config, origin []string) (Kubeconfig, error) {
+	k := Kubeconfig{Context: config.CurrentContext}
 	for _, path := range origin {
 		abs, err := filepath.Abs(path)
 		if err != nil {
@@ -81,21 +78,27 @@ func New(ctx context.Context, config *api.Config, name string, origin []string) 
 		return Kubeconfig{}, problem.New("cannot make a private kubeconfig: %w", err).Try("set TMPDIR to a writable directory")
 	}
 	if err := k.Refresh(ctx, config); err != nil {
-		k.Remove()
+		k.remove()
 		return Kubeconfig{}, err
 	}
 	return k, nil
 }
 
-// Refresh copies the context from config again, keeping the copy's namespace.
+// Refresh copies the context from config again, keeping the copy's namespace and
+// the tokens that kubectl has renewed in it.
 func (k Kubeconfig) Refresh(ctx context.Context, config *api.Config) error {
 	one, err := Extract(config, k.Context)
 	if err != nil {
 		return err
 	}
-	_, err = kubeconfig.Store{Paths: []string{k.Path}}.Update(ctx, "", func(c *api.Config) error {
+	_, err = k.store().Update(ctx, "", func(c *api.Config) error {
 		if old := c.Contexts[k.Context]; old != nil {
 			one.Contexts[k.Context].Namespace = old.Namespace
+		}
+		for name, user := range one.AuthInfos {
+			if login := oidcLoginOf(c.AuthInfos[name]); login.isRenewalOf(oidcLoginOf(user)) {
+				user.AuthProvider.Config = login
+			}
 		}
 		*c = *one
 		return nil
@@ -103,11 +106,13 @@ func (k Kubeconfig) Refresh(ctx context.Context, config *api.Config) error {
 	return err
 }
 
+func (k Kubeconfig) store() kubeconfig.Store { return kubeconfig.Store{Paths: []string{k.Path}} }
+
 // Dir is the copy's own directory.
 func (k Kubeconfig) Dir() string { return filepath.Dir(k.Path) }
 
-// Remove deletes the copy, and whatever was put beside it.
-func (k Kubeconfig) Remove() { _ = os.RemoveAll(k.Dir()) }
+// remove deletes the copy, and whatever was put beside it.
+func (k Kubeconfig) remove() { _ = os.RemoveAll(k.Dir()) }
 
 // Command prepares a program to run with the copy. With terraform, the
 // kubernetes and helm providers are pointed at it too.
@@ -116,21 +121,8 @@ func (k Kubeconfig) Command(argv []string, terraform bool) *exec.Cmd {
 	cmd.Env = append(os.Environ(),
 		"KUBECONFIG="+k.Path, ContextVar+"="+k.Context, pathVar+"="+k.Path,
 		originVar+"="+strings.Join(k.Origin, string(filepath.ListSeparator)))
-	// Inside another such shell, Terraform must not stay on the outer cluster.
-	if outer, ok := Enclosing(); terraform || ok && os.Getenv(terraformPathVar) == outer.Path {
-		cmd.Env = append(cmd.Env, terraformPathVar+"="+k.Path, terraformContextVar+"="+k.Context, "KUBE_CONFIG_PATHS=")
+	if PinsTerraform(terraform) {
+		cmd.Env = append(cmd.Env, terraformPathVar+"="+k.Path, terraformContextVar+"="+k.Context, terraformPathsVar+"=")
 	}
 	return cmd
-}
-
-// Overriders returns the variables that are set and that beat a pinned context
-// in Terraform's kubernetes and helm providers.
-func Overriders() []string {
-	var set []string
-	for _, name := range []string{"KUBE_HOST", "KUBE_CTX_CLUSTER", "KUBE_CTX_AUTH_INFO", "KUBE_TOKEN"} {
-		if os.Getenv(name) != "" {
-			set = append(set, name)
-		}
-	}
-	return set
 }

@@ -1,0 +1,51 @@
+package private
+
+import (
+	"context"
+	"sync"
+
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
+)
+
+// Origin is the user's kubeconfig, from which copies are made, and to which the
+// tokens that kubectl renews in them go back. It is safe for concurrent use.
+type Origin struct {
+	store kubeconfig.Store
+
+	mu sync.Mutex
+	// config is the kubeconfig as it was loaded, with the tokens renewed since.
+	config *api.Config
+}
+
+// LoadOrigin reads the user's kubeconfig.
+func LoadOrigin(store kubeconfig.Store) (*Origin, error) {
+	config, err := store.Load()
+	// A renewal is not a change for undo to revert.
+	store.BackupDir = ""
+	return &Origin{store: store, config: config}, err
+}
+
+// Copy makes a private kubeconfig with one context. The function that it returns
+// removes that, and says if renewed tokens could not be kept.
+func (o *Origin) Copy(ctx context.Context, name string) (k Kubeconfig, remove func() error, err error) {
+	o.mu.Lock()
+	one, err := Extract(o.config, name)
+	o.mu.Unlock()
+	if err != nil {
+		return Kubeconfig{}, nil, err
+	}
+	k, err = newCopy(ctx, one, o.store.Paths)
+	if err != nil {
+		return Kubeconfig{}, nil, err
+	}
+
+	user := one.Contexts[name].AuthInfo
+	r := renewals{origin: o, copy: k, user: user, saved: oidcLoginOf(one.AuthInfos[user])}
+	stopWatching := r.watch(ctx)
+	return k, func() error {
+		defer k.remove()
+		return stopWatching()
+	}, nil
+}
