@@ -15,5 +15,7 @@ var version string
 func main() {
 	// Most runs end before a collection would pay for itself.
 	debug.SetGCPercent(400)
+	// With large input, that alone would let the heap grow to five times what is in use.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), 640<<20))
 	os.Exit(cli.Run(os.Args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, version))
 }

@@ -21,12 +21,18 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
+// maxSize keeps the parser, which may take a hundred times a file's size, within the memory.
+const maxSize = 1 << 20
+
 func read[File User | Project](path string) (file File, err error) {
 	text, err := files.ReadText(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	} else if err != nil {
 		return file, problem.New("%s: %w", path, problem.OS(err)).Try("check the file and its permissions")
+	}
+	if len(text) > maxSize {
+		return file, problem.New("%s: it is larger than 1 MiB", path).Try("check that it is a file of settings")
 	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

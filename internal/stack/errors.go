@@ -90,7 +90,7 @@ func (s *Stack) remedyForContent(err error) string {
 	case errors.Is(err, tfstate.ErrVersion):
 		return "let Terraform read it: " + workdir.PipedSync("output -json")
 	case errors.Is(err, tfstate.ErrTooLarge):
-		return "if it is a state, pass its outputs alone: " + workdir.PipedSync("output -json")
+		return "if it is a state with few outputs, pass those alone: " + workdir.PipedSync("output -json")
 	case errors.Is(err, tfstate.ErrSeveral):
 		return "save each in a file of its own, and pass them all"
 	case errors.Is(err, tfstate.ErrNotState):

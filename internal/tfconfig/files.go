@@ -92,6 +92,9 @@ func parse(text []byte, path string) (hcl.Body, error) {
 	if isTooDeep(text) {
 		return hcl.EmptyBody(), SyntaxError{path, "it is nested too deeply", 1}
 	}
+	if HasTooManyTokens(text) {
+		return hcl.EmptyBody(), SyntaxError{path, "it has over a million words and signs, which is more than is read", 1}
+	}
 	isJSON := filepath.Ext(path) == ".json"
 	// HCL ends no line there, so a comment would silently swallow the rest of the file.
 	if inner := bytes.TrimSpace(text); !isJSON && !bytes.ContainsRune(inner, '\n') && bytes.ContainsRune(inner, '\r') {
@@ -114,30 +117,6 @@ func firstError(diagnostics hcl.Diagnostics, path string) error {
 		}
 	}
 	return nil
-}
-
-// maxNesting is far above what anyone writes, and far below what would exhaust the parser's stack.
-const maxNesting = 10_000
-
-// isTooDeep errs on the side of no: it takes brackets in strings for code.
-func isTooDeep(text []byte) bool {
-	depth, run := 0, 0
-	for _, c := range text {
-		switch c {
-		case '(', '[', '{':
-			depth++
-		case ')', ']', '}':
-			depth = max(depth-1, 0)
-		case '!', '?', '-':
-			run++
-		case '\n':
-			run = 0
-		}
-		if depth+run > maxNesting {
-			return true
-		}
-	}
-	return false
 }
 
 // BlocksIn returns a body's blocks of one type, which has the given labels.

@@ -129,5 +129,12 @@ func isTooCostly(name string, args []Value) bool {
 	if text*items > 16*maxText {
 		return true
 	}
-	return strings.HasPrefix(name, "format") && len(args) > 0 && hugeWidth().MatchString(args[0].Text())
+	switch {
+	case len(args) == 0:
+		return false
+	case name == "jsondecode" || name == "yamldecode":
+		return tfconfig.HasTooManyTokens([]byte(args[0].Text()))
+	default:
+		return strings.HasPrefix(name, "format") && hugeWidth().MatchString(args[0].Text())
+	}
 }

@@ -1,6 +1,7 @@
 package tfstate
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ type document struct {
 
 	// top holds the scalars and, of every object, the members by which an
 	// output or a backend record is known.
-	top map[string]Value
+	top []field
 	// outputs is the "outputs" member of whichever section has one.
 	outputs Value
 	// listsResources is set by a "resources" or "modules" array.
@@ -24,18 +25,23 @@ type document struct {
 }
 
 func (d *document) read() error {
-	d.top = map[string]Value{}
 	return d.members(func(name string) error {
 		switch d.PeekKind() {
 		case '[':
-			d.top[name] = Value{kind: kindList}
-			return d.readArray(name)
+			err := d.readArray(name)
+			return cmp.Or(err, d.addTop(name, Value{kind: kindList}))
 		case '{':
 			return d.readObject(name)
 		default:
-			return d.into(d.top, name)
+			return d.into(&d.top, name)
 		}
 	})
+}
+
+// addTop adds a member that stands for one which was not read whole.
+func (d *document) addTop(name string, value Value) error {
+	d.top = append(d.top, field{name: name, value: value})
+	return d.charge(valueCost + len(name))
 }
 
 func (d *document) readArray(name string) error {
@@ -55,16 +61,15 @@ func (d *document) readArray(name string) error {
 
 func (d *document) readObject(name string) error {
 	if name == "outputs" {
-		err := d.into(d.top, name)
-		d.outputs = d.top[name]
+		err := d.into(&d.top, name)
+		d.outputs = d.top[len(d.top)-1].value
 		return err
 	}
-	fields := map[string]Value{}
-	d.top[name] = object(fields)
-	return d.members(func(member string) error {
+	var fields []field
+	err := d.members(func(member string) error {
 		switch {
 		case member == "value" || member == "type" || member == "sensitive":
-			return d.into(fields, member)
+			return d.into(&fields, member)
 		case name == "values":
 			return d.readShown(member)
 		case name == "prior_state" && member == "values":
@@ -73,15 +78,18 @@ func (d *document) readObject(name string) error {
 			return d.SkipValue()
 		}
 	})
+	return cmp.Or(err, d.addTop(name, object(fields)))
 }
 
 // finish tells the format and returns the state.
 func (d *document) finish() (*State, error) {
-	version, shown := d.top["version"], d.top["format_version"]
+	top := object(d.top)
+	d.top = top.fields
+	version, shown := top.Get("version"), top.Get("format_version")
 	switch {
-	case d.top["encryption_version"].text != "":
+	case top.Get("encryption_version").text != "":
 		return nil, ErrEncrypted
-	case version.kind == kindLiteral && d.isBackendRecord():
+	case version.kind == kindLiteral && isBackendRecord(top):
 		return nil, ErrBackendRecord
 	case version.kind == kindLiteral && d.isStateFile():
 		number, _ := strconv.Atoi(version.text)
@@ -92,37 +100,41 @@ func (d *document) finish() (*State, error) {
 			// Read as an empty state, this would make every context stale.
 			return nil, fmt.Errorf("%w: it has no list of resources", ErrNotState)
 		}
-		d.state.Lineage = d.top["lineage"].text
-		d.state.Serial, _ = strconv.ParseUint(d.top["serial"].text, 10, 64)
-	case shown.IsString() && (len(d.top) == 1 || d.top["terraform_version"].IsString()):
+		d.state.Lineage = top.Get("lineage").text
+		d.state.Serial, _ = strconv.ParseUint(top.Get("serial").text, 10, 64)
+	case shown.IsString() && (len(d.top) == 1 || top.Get("terraform_version").IsString()):
 		if major, _, _ := strings.Cut(shown.text, "."); major != "0" && major != "1" {
 			return nil, ErrVersion
 		}
-	case d.isOutputs():
-		d.outputs = object(d.top)
+	case isOutputs(top):
+		d.outputs = top
 	default:
 		return nil, ErrNotState
 	}
 
-	values := map[string]Value{}
-	for name, output := range d.outputs.fields {
-		values[name] = output.Get("value")
+	for i, output := range d.outputs.fields {
+		d.outputs.fields[i].value = output.value.Get("value")
 	}
-	d.state.Outputs = object(values)
+	d.state.Outputs = Value{kind: kindObject, fields: d.outputs.fields}
+	if d.state.Outputs.countStrings() > maxOutputStrings {
+		return nil, errOutputs
+	}
 	return &d.state, nil
 }
 
-func (d *document) isBackendRecord() bool {
-	return !d.top["backend"].IsNull() || !d.top["state_store"].IsNull()
+func isBackendRecord(top Value) bool {
+	return !top.Get("backend").IsNull() || !top.Get("state_store").IsNull()
 }
 
+// isStateFile may be asked once finish has sorted the members.
 func (d *document) isStateFile() bool {
-	return d.listsResources || d.top["lineage"].IsString() || d.top["terraform_version"].IsString()
+	top := Value{kind: kindObject, fields: d.top}
+	return d.listsResources || top.Get("lineage").IsString() || top.Get("terraform_version").IsString()
 }
 
-func (d *document) isOutputs() bool {
-	for _, output := range d.top {
-		if _, ok := output.fields["value"]; !ok {
+func isOutputs(top Value) bool {
+	for _, output := range top.fields {
+		if _, ok := output.value.field("value"); !ok {
 			return false
 		}
 	}

@@ -29,28 +29,29 @@ func (d *document) addV4(r Value) {
 
 // readV3Module reads one entry of a version 3 "modules" array.
 func (d *document) readV3Module() error {
-	module, kept := map[string]Value{}, map[string]Value{}
+	var members, kept []field
 	err := d.members(func(name string) error {
 		if name != "resources" {
-			return d.into(module, name)
+			return d.into(&members, name)
 		}
 		return d.members(func(key string) error {
 			r, err := d.resource(d.keep)
 			if !r.Get("primary").IsNull() {
-				kept[key] = r
+				kept = append(kept, field{name: key, value: r})
 			}
 			return err
 		})
 	})
 
+	module := object(members)
 	var path []string
-	for i, step := range module["path"].items {
+	for i, step := range module.Get("path").items {
 		if i > 0 { // the first is always "root"
 			path = append(path, "module."+step.text)
 		}
 	}
 	if len(path) == 0 {
-		d.outputs = module["outputs"]
+		d.outputs = module.Get("outputs")
 	}
 	for key, r := range object(kept).All() {
 		// The key is [data.]TYPE.NAME[.INDEX].

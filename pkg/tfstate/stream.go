@@ -2,7 +2,9 @@ package tfstate
 
 import (
 	"bytes"
+	"cmp"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -52,16 +54,24 @@ func (s stream) container(open, closing jsontext.Kind, visit func() error) error
 	return err
 }
 
+// charge counts some memory as kept, and fails once that is too much.
+func (s stream) charge(cost int) error {
+	*s.kept += cost
+	if *s.kept > maxKept {
+		return errKept
+	}
+	return nil
+}
+
 // value reads the next value whole.
 func (s stream) value() (Value, error) {
-	*s.kept += valueCost
-	if *s.kept > maxKept {
-		return Value{}, errKept
+	if err := s.charge(valueCost); err != nil {
+		return Value{}, err
 	}
 	switch s.PeekKind() {
 	case '{':
-		fields := map[string]Value{}
-		err := s.members(func(name string) error { return s.into(fields, name) })
+		var fields []field
+		err := s.members(func(name string) error { return s.into(&fields, name) })
 		return object(fields), err
 	case '[':
 		list := Value{kind: kindList}
@@ -85,8 +95,12 @@ func (s stream) value() (Value, error) {
 	}
 }
 
-func (s stream) into(fields map[string]Value, name string) (err error) {
-	fields[name], err = s.value()
+// into reads the next value, and adds it to some fields.
+func (s stream) into(fields *[]field, name string) error {
+	// Each dot may become an object, if this is a flat key.
+	*s.kept += len(name) + valueCost*min(strings.Count(name, "."), maxFlatDepth)
+	value, err := s.value()
+	*fields = append(*fields, field{name: name, value: value})
 	return err
 }
 
@@ -95,7 +109,7 @@ func (s stream) into(fields map[string]Value, name string) (err error) {
 // so those of other resources are skipped unseen; after a tool has sorted the
 // keys they are held as bytes until the type is known.
 func (s stream) resource(keep func(string) bool) (Value, error) {
-	fields := map[string]Value{}
+	var fields []field
 	var early map[string][]byte
 	var typed, wanted bool
 	kept := *s.kept
@@ -103,9 +117,9 @@ func (s stream) resource(keep func(string) bool) (Value, error) {
 		next := s.PeekKind()
 		switch {
 		case name == "type":
-			err := s.into(fields, name)
+			err := s.into(&fields, name)
 			typed = true
-			wanted = keep(fields[name].text)
+			wanted = keep(fields[len(fields)-1].value.text)
 			return err
 		case typed && !wanted:
 			return s.SkipValue()
@@ -115,9 +129,9 @@ func (s stream) resource(keep func(string) bool) (Value, error) {
 				early = map[string][]byte{}
 			}
 			early[name] = bytes.Clone(raw)
-			return err
+			return cmp.Or(err, s.charge(valueCost+len(name)+len(raw)))
 		default:
-			return s.into(fields, name)
+			return s.into(&fields, name)
 		}
 	})
 	if err != nil || !wanted {
@@ -125,7 +139,8 @@ func (s stream) resource(keep func(string) bool) (Value, error) {
 		return Value{}, err
 	}
 	for name, raw := range early {
-		if err := (stream{newStream(bytes.NewBuffer(raw)).Decoder, s.kept}).into(fields, name); err != nil {
+		*s.kept -= len(raw)
+		if err := (stream{newStream(bytes.NewBuffer(raw)).Decoder, s.kept}).into(&fields, name); err != nil {
 			return Value{}, err
 		}
 	}

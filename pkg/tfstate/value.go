@@ -2,7 +2,6 @@ package tfstate
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,10 +20,38 @@ const (
 // Value is an attribute or an output. The zero Value is null, and so is any
 // part that a Value lacks, so a path can be followed without checks.
 type Value struct {
-	kind   kind
-	text   string
-	items  []Value
-	fields map[string]Value
+	kind  kind
+	text  string
+	items []Value
+	// fields is sorted by name. A map would take ten times the memory for a small object.
+	fields []field
+}
+
+type field struct {
+	name  string
+	value Value
+}
+
+// object takes fields in any order. Of those that share a name, the last counts.
+func object(fields []field) Value {
+	slices.SortStableFunc(fields, func(a, b field) int { return strings.Compare(a.name, b.name) })
+	distinct := fields[:0]
+	for i, f := range fields {
+		isReplaced := i+1 < len(fields) && fields[i+1].name == f.name
+		if !isReplaced {
+			distinct = append(distinct, f)
+		}
+	}
+	return Value{kind: kindObject, fields: distinct}
+}
+
+// field returns one of an object's fields, and whether it has that.
+func (v Value) field(name string) (Value, bool) {
+	i, found := slices.BinarySearchFunc(v.fields, name, func(f field, name string) int { return strings.Compare(f.name, name) })
+	if !found {
+		return Value{}, false
+	}
+	return v.fields[i].value, true
 }
 
 // Get follows a dotted path of field names and list indexes, such as
@@ -32,7 +59,7 @@ type Value struct {
 func (v Value) Get(path string) Value {
 	for step := range strings.SplitSeq(path, ".") {
 		if v.kind != kindList {
-			v = v.fields[step]
+			v, _ = v.field(step)
 			continue
 		}
 		i, err := strconv.Atoi(step)
@@ -63,8 +90,8 @@ func (v Value) All() iter.Seq2[string, Value] {
 				return
 			}
 		}
-		for _, name := range slices.Sorted(maps.Keys(v.fields)) {
-			if !yield(name, v.fields[name]) {
+		for _, f := range v.fields {
+			if !yield(f.name, f.value) {
 				return
 			}
 		}
@@ -75,7 +102,7 @@ func (v Value) All() iter.Seq2[string, Value] {
 // wrap one as {value, type}, "terraform show" does not, and providers from
 // before such attributes used a string of JSON.
 func (v Value) Dynamic() Value {
-	if inner, ok := v.fields["value"]; ok && len(v.fields) == 2 && !v.Get("type").IsNull() {
+	if inner, ok := v.field("value"); ok && len(v.fields) == 2 && !v.Get("type").IsNull() {
 		v = inner
 	}
 	if v.kind == kindString {
@@ -86,29 +113,34 @@ func (v Value) Dynamic() Value {
 	return v
 }
 
-func object(fields map[string]Value) Value { return Value{kind: kindObject, fields: fields} }
-
 // maxFlatDepth bounds the nesting made from one flat key.
 const maxFlatDepth = 32
 
 // unflatten nests the string map of older states ("a.0.b": "x"). A list
 // becomes an object with numerals for names, which [Value.Get] reads alike.
-func unflatten(flat Value) Value {
-	root := object(map[string]Value{})
-	for key, leaf := range flat.All() {
-		steps := strings.SplitN(key, ".", maxFlatDepth)
-		name := steps[len(steps)-1]
-		if name == "#" || name == "%" {
+func unflatten(flat Value) Value { return nest(flat.fields, maxFlatDepth) }
+
+// nest relies on the order of flat, in which the names with one start are neighbours.
+func nest(flat []field, depth int) Value {
+	var fields []field
+	for len(flat) > 0 {
+		step, _, isNested := strings.Cut(flat[0].name, ".")
+		if !isNested || depth == 1 {
+			isCount := flat[0].name == "#" || flat[0].name == "%"
+			if !isCount {
+				fields = append(fields, flat[0])
+			}
+			flat = flat[1:]
 			continue
 		}
-		parent := root
-		for _, step := range steps[:len(steps)-1] {
-			if parent.fields[step].kind != kindObject {
-				parent.fields[step] = object(map[string]Value{})
-			}
-			parent = parent.fields[step]
+		var inner []field
+		for len(flat) > 0 && strings.HasPrefix(flat[0].name, step+".") {
+			inner = append(inner, field{name: flat[0].name[len(step)+1:], value: flat[0].value})
+			flat = flat[1:]
 		}
-		parent.fields[name] = leaf
+		if nested := nest(inner, depth-1); len(nested.fields) > 0 {
+			fields = append(fields, field{name: step, value: nested})
+		}
 	}
-	return root
+	return object(fields)
 }
