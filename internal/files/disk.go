@@ -13,7 +13,10 @@ type Disk struct{}
 func (Disk) ReadText(path string) ([]byte, error) { return ReadText(path) }
 
 // ReadText reads a file from the disk, as a [Reader] does.
-func ReadText(path string) ([]byte, error) {
+func ReadText(path string) ([]byte, error) { return readText(Disk{}, path) }
+
+// ReadBytes implements [Reader].
+func (Disk) ReadBytes(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -21,11 +24,7 @@ func ReadText(path string) ([]byte, error) {
 	if err := checkReadable(path, info); err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return toUTF8(data)
+	return os.ReadFile(path)
 }
 
 // List implements [Reader].

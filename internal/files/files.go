@@ -15,6 +15,8 @@ import (
 type Reader interface {
 	// ReadText reads a file as UTF-8, whatever byte order mark it was saved with.
 	ReadText(path string) ([]byte, error)
+	// ReadBytes reads a file as it is.
+	ReadBytes(path string) ([]byte, error)
 	// List returns a directory's entries by name. It has none if it cannot be listed.
 	List(dir string) []fs.DirEntry
 	// RealPath returns an absolute path that has no links in it.
@@ -37,7 +39,16 @@ func checkReadable(path string, info fs.FileInfo) error {
 	return nil
 }
 
-func toUTF8(data []byte) ([]byte, error) {
+func readText(reader Reader, path string) ([]byte, error) {
+	data, err := reader.ReadBytes(path)
+	if err != nil {
+		return nil, err
+	}
+	return ToUTF8(data)
+}
+
+// ToUTF8 decodes a file's content by its byte order mark, and drops that.
+func ToUTF8(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }

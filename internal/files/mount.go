@@ -24,7 +24,10 @@ func (m Mount) nameOf(path string) string {
 }
 
 // ReadText implements [Reader].
-func (m Mount) ReadText(path string) ([]byte, error) {
+func (m Mount) ReadText(path string) ([]byte, error) { return readText(m, path) }
+
+// ReadBytes implements [Reader].
+func (m Mount) ReadBytes(path string) ([]byte, error) {
 	info, err := fs.Stat(m.FS, m.nameOf(path))
 	if err != nil {
 		return nil, err
@@ -32,11 +35,7 @@ func (m Mount) ReadText(path string) ([]byte, error) {
 	if err := checkReadable(path, info); err != nil {
 		return nil, err
 	}
-	data, err := fs.ReadFile(m.FS, m.nameOf(path))
-	if err != nil {
-		return nil, err
-	}
-	return toUTF8(data)
+	return fs.ReadFile(m.FS, m.nameOf(path))
 }
 
 // List implements [Reader].

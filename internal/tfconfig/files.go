@@ -27,8 +27,7 @@ func codeFiles(reader files.Reader, dir string) []string {
 		if !isCode || strings.HasPrefix(base, ".") || entry.IsDir() {
 			continue
 		}
-		stem := strings.TrimSuffix(base, ext)
-		if stem == "override" || strings.HasSuffix(stem, "_override") {
+		if isOverride(entry.Name()) {
 			overrides = append(overrides, filepath.Join(dir, entry.Name()))
 		} else {
 			primary = append(primary, filepath.Join(dir, entry.Name()))
@@ -40,6 +39,12 @@ func codeFiles(reader files.Reader, dir string) []string {
 		i := strings.LastIndex(path, ".tf")
 		return !isTofu(path) && slices.Contains(all, path[:i]+".tofu"+path[i+len(".tf"):])
 	})
+}
+
+func isOverride(path string) bool {
+	base := strings.TrimSuffix(filepath.Base(path), ".json")
+	stem := strings.TrimSuffix(base, filepath.Ext(base))
+	return stem == "override" || strings.HasSuffix(stem, "_override")
 }
 
 func isTofu(path string) bool { return filepath.Ext(strings.TrimSuffix(path, ".json")) == ".tofu" }
@@ -65,20 +70,34 @@ func Blocks(dir, blockType string, labels ...string) hcl.Blocks {
 // Parse reads a file of HCL or, by its name, JSON. With an error it still
 // returns whatever can be parsed. The error has a position, and quotes nothing.
 func Parse(reader files.Reader, path string) (hcl.Body, error) {
-	text, err := readCode(reader, path)
+	text, err := reader.ReadText(path)
 	if err != nil {
-		return hcl.EmptyBody(), err
+		return hcl.EmptyBody(), unreadable(path, err)
 	}
 	return parse(text, path)
 }
 
+// readCode reads a file of code or of variables. If Terraform would refuse its
+// encoding, it returns both the text and an error.
 func readCode(reader files.Reader, path string) ([]byte, error) {
-	text, err := reader.ReadText(path)
+	data, err := reader.ReadBytes(path)
 	if err != nil {
-		return nil, SyntaxError{path, problem.OS(err).Error(), 1}
+		return nil, unreadable(path, err)
 	}
-	return text, nil
+	text, err := files.ToUTF8(data)
+	switch {
+	case err != nil:
+		return nil, unreadable(path, err)
+	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return text, SyntaxError{path, "it is UTF-16, which Terraform refuses; save it as UTF-8", 1}
+	case bytes.HasPrefix(data, []byte("\ufeff")) && filepath.Ext(path) == ".json":
+		return text, SyntaxError{path, "it has a byte order mark, which Terraform refuses in JSON; save it without one", 1}
+	default:
+		return text, nil
+	}
 }
+
+func unreadable(path string, err error) error { return SyntaxError{path, problem.OS(err).Error(), 1} }
 
 // SyntaxError is the first fault in a file.
 type SyntaxError struct {

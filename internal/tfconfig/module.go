@@ -27,6 +27,8 @@ type Module struct {
 	// HasBackend is set if it has a backend, cloud or state_store block.
 	HasBackend bool
 	Errs       []error
+
+	declared declarations
 }
 
 // Requirement is an entry of required_providers.
@@ -41,11 +43,9 @@ type Requirement struct {
 func Load(reader files.Reader, dir string) *Module {
 	m := newModule(dir)
 	for _, path := range codeFiles(reader, dir) {
-		text, err := readCode(reader, path)
-		if err == nil {
-			err = m.add(text, path)
-		}
-		if err != nil {
+		text, readErr := readCode(reader, path)
+		parseErr := m.add(text, path)
+		if err := cmp.Or(readErr, parseErr); err != nil {
 			m.Errs = append(m.Errs, err)
 		}
 	}
@@ -59,7 +59,7 @@ func FromText(text []byte, name string) (*Module, error) {
 }
 
 func newModule(dir string) *Module {
-	return &Module{Dir: dir, Named: map[string]*Block{}, Locals: map[string]Argument{}}
+	return &Module{Dir: dir, Named: map[string]*Block{}, Locals: map[string]Argument{}, declared: declarations{}}
 }
 
 func (m *Module) add(text []byte, path string) error {
@@ -80,6 +80,9 @@ func (m *Module) add(text []byte, path string) error {
 	for _, from := range content.Blocks {
 		b := newBlock(from, text)
 		err = cmp.Or(err, b.check())
+		if !isOverride(path) {
+			err = cmp.Or(err, m.declared.add(b))
+		}
 		switch b.Type {
 		case "locals":
 			maps.Copy(m.Locals, b.Arguments)
@@ -109,14 +112,7 @@ func (m *Module) addProvider(b *Block) {
 }
 
 func (m *Module) addNamed(b *Block) {
-	address := strings.Join(b.Labels, ".")
-	switch b.Type {
-	case "variable":
-		address = "var." + address
-	case "resource":
-	default:
-		address = b.Type + "." + address
-	}
+	address := addressOf(b)
 	if first := m.Named[address]; first != nil {
 		first.override(b)
 		return

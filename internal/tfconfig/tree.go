@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -107,8 +108,9 @@ func (t *Tree) modules() map[*Module]bool {
 // VariableFile returns what a file of variables sets. A syntax error in it is
 // added to the tree's faults.
 func (t *Tree) VariableFile(path string) hcl.Attributes {
-	body, err := Parse(t.Files, path)
-	if err != nil {
+	text, readErr := readCode(t.Files, path)
+	body, parseErr := parse(text, path)
+	if err := cmp.Or(readErr, parseErr); err != nil {
 		t.faults = append(t.faults, err)
 	}
 	attributes, _ := body.JustAttributes()
