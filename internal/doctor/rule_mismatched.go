@@ -28,11 +28,32 @@ func mismatchedCluster(p *wiring.Provider) []Finding {
 	case refusesLogin(p.Cluster, ofLogin):
 		f.Message = fmt.Sprintf("The host of %s is that of %s, and its login is for %s.", p.Address, p.Cluster, ofLogin)
 		f.Terraform = unauthorized
+	case logsInByEmptyID(p):
+		f.at = placeOf(p, wiring.Exec)
+		f.Message = fmt.Sprintf("The login of %s names its cluster by cluster_id, which is empty except on Outposts. "+
+			"The EKS module's output of that name was the cluster's name only until version 19.", p.Address)
+		f.Terraform = "getting credentials: exec: executable aws failed"
+		f.Advice = "Give the login the cluster's name."
 	default:
 		return nil
 	}
 	f.Fix = rewire(p, p.Cluster)
 	return []Finding{f}
+}
+
+// logsInByEmptyID reports whether the login is given the cluster_id of an EKS cluster that is not on Outposts.
+func logsInByEmptyID(p *wiring.Provider) bool {
+	for _, arg := range p.Given(wiring.Exec).Get("args").Items() {
+		if len(arg.Origins) == 0 {
+			continue
+		}
+		made := arg.Origins[0].Resource
+		isID := made.Type() == "aws_eks_cluster" && arg.Is(made, "cluster_id", "")
+		if isID && made.IsManaged() && made.Config.Get("outpost_config").IsEmpty() {
+			return true
+		}
+	}
+	return false
 }
 
 // refusesLogin reports whether a cluster is sure to refuse the login that is for another.

@@ -12,3 +12,32 @@ func TestBelow(t *testing.T) {
 		}
 	}
 }
+
+func TestVersionsOfACall(t *testing.T) {
+	type limits struct{ isBelow19, isFrom19 bool }
+	for arguments, want := range map[string]limits{
+		``:                                  {},
+		`version = ">= 17"`:                 {},
+		`version = "~> 17"`:                 {},
+		`version = ">= 18.0, < 20"`:         {},
+		`version = "!= 19.0.0"`:             {},
+		`version = "<= 20.1"`:               {},
+		`source = "git::x?ref=main"`:        {},
+		`source = "git::x?ref=1234567"`:     {},
+		`version = "~> 18.0"`:               {isBelow19: true},
+		`version = "< v19"`:                 {isBelow19: true},
+		`source = "git::x?ref=v17.1.0&a=b"`: {isBelow19: true},
+		`version = "19.0.4"`:                {isFrom19: true},
+		`version = "~> 20"`:                 {isFrom19: true},
+		`source = "git::x?ref=v20.8.0"`:     {isFrom19: true},
+	} {
+		m, err := FromText([]byte(`module "m" { `+arguments+` }`), "main.tf")
+		if err != nil {
+			t.Fatal(err)
+		}
+		call := m.Named["module.m"]
+		if got := (limits{CallsBelow(call, 19), CallsFrom(call, 19)}); got != want {
+			t.Errorf("%s: got %+v", arguments, got)
+		}
+	}
+}

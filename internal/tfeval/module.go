@@ -197,15 +197,7 @@ func (m *Module) Outputs() Value {
 	if !m.IsOutline {
 		return outputs
 	}
-	// The real module has more outputs than its outline.
-	outputs.kind = openObject
-	outputs.ask = func(name string) Value {
-		if output := outputs.fields[name]; output != nil {
-			return output()
-		}
-		return notInstalled
-	}
-	return outputs
+	return m.outlineOutputs(outputs.fields, notInstalled)
 }
 
 // isTrue reports whether a block has an argument that is the literal true.

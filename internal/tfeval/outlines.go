@@ -1,10 +1,9 @@
 package tfeval
 
 import (
-	"cmp"
 	"embed"
+	"fmt"
 	"regexp"
-	"strings"
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -54,12 +53,37 @@ func outlineOf(source string) *tfconfig.Module {
 	return nil
 }
 
-// beforeEKS18 is the variable that tells the EKS module's outline which version is called.
-const beforeEKS18 = "is_before_18"
+// versionVariable answers an outline's variable that asks which version is called:
+// is_before_N or is_from_N. Each is true only if it holds for every version that the
+// call allows, so without a constraint both are false.
+func versionVariable(name string, call *tfconfig.Block) (Value, bool) {
+	var major int
+	if _, err := fmt.Sscanf(name, "is_before_%d", &major); err == nil {
+		return boolean(tfconfig.CallsBelow(call, major)), true
+	}
+	if _, err := fmt.Sscanf(name, "is_from_%d", &major); err == nil {
+		return boolean(tfconfig.CallsFrom(call, major)), true
+	}
+	return Value{}, false
+}
 
-// callsVersionBelow reports whether a call pins its module, by version or by Git
-// ref, to a version before a major one.
-func callsVersionBelow(call *tfconfig.Block, major int) bool {
-	_, ref, _ := strings.Cut(call.Literal("source"), "ref=")
-	return tfconfig.Below(cmp.Or(call.Literal("version"), ref), major)
+// outlineOutputs returns the outputs of an outline. Code may ask for any, since the
+// real module has more. But those that are listed are offered for new code, so an
+// output with an offered_if argument is listed only where that is true.
+func (m *Module) outlineOutputs(all map[string]lazyValue, notInstalled Value) Value {
+	outputs := Value{kind: openObject, fields: map[string]lazyValue{}}
+	for name, output := range all {
+		block := m.Code.Named["output."+name]
+		isOffered, _ := m.scope().argument(block, "offered_if").asBool()
+		if isOffered || !block.Has("offered_if") {
+			outputs.fields[name] = output
+		}
+	}
+	outputs.ask = func(name string) Value {
+		if output := all[name]; output != nil {
+			return output()
+		}
+		return notInstalled
+	}
+	return outputs
 }

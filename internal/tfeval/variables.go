@@ -75,8 +75,10 @@ func (m *Module) givenValue(name string, block *tfconfig.Block) (Value, bool) {
 		}
 		return assignment.valueOf(block), true
 	}
-	if m.IsOutline && name == beforeEKS18 {
-		return boolean(callsVersionBelow(m.Call, 18)), true
+	if m.IsOutline {
+		if answer, asksForVersion := versionVariable(name, m.Call); asksForVersion {
+			return answer, true
+		}
 	}
 	return m.caller.argument(m.Call, name), m.Call.Has(name)
 }
