@@ -66,7 +66,7 @@ func (t *trust) admit(endpoint setting, credentials ...setting) (*url.URL, error
 // admitLoginServer is [trust.admit] for a server that gives tokens. A checkout has no
 // reason to name one on loopback, and one that the user names need not be remembered.
 func (t *trust) admitLoginServer(server, credential setting) (string, error) {
-	strict := trust{hosts: t.hosts, doubtsLoopback: true}
+	strict := trust{hosts: t.hosts, admitsAll: t.admitsAll, isAlwaysNeeded: t.isAlwaysNeeded, doubtsLoopback: true}
 	u, err := strict.admit(server, credential)
 	if err != nil {
 		return "", fmt.Errorf("to log in: %w", err)

@@ -18,7 +18,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
-// connectClouds makes the clouds' clients. AWS is asked with the profile that the
+// connectClouds makes the clouds' clients. AWS is asked with the profile and role that the
 // cluster's contexts log in with, or else with the one that names its account.
 func (c *checker) connectClouds() {
 	profiles := sync.OnceValue(aws.ReadProfiles)
@@ -30,7 +30,15 @@ func (c *checker) connectClouds() {
 		}
 		return profiles().For(id.Account, nil)
 	}
-	c.eks = &aws.Client{Pool: c.Pool, ProfileFor: profileFor}
+	roleFor := func(id cluster.Identity) string {
+		for _, known := range c.Contexts.WithID(id.ID()) {
+			if role := known.Login().Options.AWSRoleARN; role != "" {
+				return role
+			}
+		}
+		return ""
+	}
+	c.eks = &aws.Client{Pool: c.Pool, ProfileFor: profileFor, RoleFor: roleFor}
 	c.clouds = map[cluster.Platform]cloud.Client{
 		cluster.EKS: c.eks,
 		cluster.AKS: &azure.Client{Pool: c.Pool, WantsAdmin: func(cluster.Identity) bool { return false }},

@@ -153,9 +153,10 @@ func (s *syncer) jobFor(wanted settings.Source) job {
 // cloudClients returns clients that look where a source says, and that ask about
 // a cluster as its context would log in.
 func (s *syncer) cloudClients(wanted settings.Source) cloudClients {
+	roleFor := func(id cluster.Identity) string { return s.loginOptionsOf(id).AWSRoleARN }
 	wantsAdmin := func(id cluster.Identity) bool { return s.loginOptionsOf(id).Admin }
 	return cloudClients{
-		cluster.EKS: &aws.Client{Pool: s.Pool, Profiles: wanted.Profiles, Regions: wanted.Regions, ProfileFor: s.awsProfileFor},
+		cluster.EKS: &aws.Client{Pool: s.Pool, Profiles: wanted.Profiles, Regions: wanted.Regions, ProfileFor: s.awsProfileFor, RoleFor: roleFor},
 		cluster.AKS: &azure.Client{Pool: s.Pool, Subscriptions: wanted.Subscriptions, Known: s.clustersClaimedBy, WantsAdmin: wantsAdmin},
 		cluster.GKE: &google.Client{Pool: s.Pool, Projects: wanted.Projects, Known: s.clustersClaimedBy},
 	}

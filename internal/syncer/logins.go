@@ -64,6 +64,8 @@ type loginChooser struct {
 	savedLogins map[sourceAccount]mark.Login
 	// inferred has, by cluster ID, the logins that were taken from the code.
 	inferred map[string]mark.Login
+	// namedAccount returns the account of the first named profile, or "".
+	namedAccount func() string
 	// isForced lets a profile of any account replace a login.
 	isForced bool
 	// passedOver has the IDs of the clusters whose logins the named profile has not replaced.
@@ -78,6 +80,7 @@ func newLoginChooser(flags LoginFlags, namedProfiles []string, isForced bool) *l
 		azRefusesTenant: sync.OnceValue(azure.RefusesTenant),
 		savedLogins:     map[sourceAccount]mark.Login{},
 		inferred:        map[string]mark.Login{},
+		namedAccount:    sync.OnceValue(func() string { return aws.AccountOf(namedProfiles[0]) }),
 		isForced:        isForced,
 		passedOver:      map[string]bool{},
 	}
@@ -132,8 +135,8 @@ func (l *loginChooser) isOnlyForReading(q plan.LoginQuestion) bool {
 	if q.IsNew || q.Sighting.Platform != cluster.EKS || q.Sighting.Account == "" || len(l.namedProfiles) != 1 || namesRole || l.isForced {
 		return false
 	}
-	named := l.namedProfiles[0]
-	return named != q.Options.AWSProfile && l.isOfOtherAccount(mark.Login{AWSProfile: named}, q.Sighting.Account)
+	account := l.namedAccount()
+	return l.namedProfiles[0] != q.Options.AWSProfile && account != "" && account != q.Sighting.Account
 }
 
 // keptLoginWarnings names the contexts to which the named profile has not been applied.

@@ -117,8 +117,8 @@ func describePolicy(policy types.AssociatedAccessPolicy) string {
 
 // loginTo returns the first login that is to a cluster's own account.
 func (c *Client) loginTo(ctx context.Context, id cluster.Identity) (*login, error) {
-	for _, profile := range append(c.profilesFor(id), "") {
-		if l, err := c.login(ctx, profile, id.Region); err == nil && l.account == id.Account {
+	for _, who := range c.callersFor(id, append(c.profilesFor(id), "")) {
+		if l, err := c.login(ctx, who, id.Region); err == nil && l.account == id.Account {
 			return l, nil
 		}
 	}

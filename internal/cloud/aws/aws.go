@@ -29,10 +29,12 @@ type Client struct {
 	Regions  []string
 	// ProfileFor suggests a profile for a cluster when none was named.
 	ProfileFor func(cluster.Identity) string
+	// RoleFor returns the role that a cluster's context logs in with, or "".
+	RoleFor func(cluster.Identity) string
 	// Quiet refuses a profile whose credential_process could prompt.
 	Quiet bool
 
-	logins cloud.Memo[string, *login]
+	logins cloud.Memo[caller, *login]
 }
 
 const orNameRegions = ", or name only the regions that you may use with --aws-region"
@@ -48,7 +50,7 @@ func (c *Client) List(ctx context.Context, near cluster.Identity) []cluster.Scan
 	profiles := c.profilesFor(cluster.Identity{})
 	places := map[place][]*login{}
 	cloud.Each(profiles, func(profile string) bool {
-		l, err := c.login(ctx, profile, near.Region)
+		l, err := c.login(ctx, caller{profile: profile}, near.Region)
 		var regions []string
 		if err == nil && near.Account != "" && l.account != near.Account {
 			err = otherAccount(near.Account)
@@ -134,10 +136,10 @@ func (c *Client) Describe(ctx context.Context, id cluster.Identity) cluster.Scan
 		profiles = slices.Compact(append(profiles, ""))
 	}
 	var failed *cluster.Scan
-	for _, profile := range profiles {
-		l, err := c.login(ctx, profile, id.Region)
+	for _, who := range c.callersFor(id, profiles) {
+		l, err := c.login(ctx, who, id.Region)
 		if err != nil {
-			failed = cmp.Or(failed, new(cloud.Failure(describeProfile(profile), err)))
+			failed = cmp.Or(failed, new(cloud.Failure(describeProfile(who.profile), err)))
 		} else if l.account == id.Account {
 			scan := cloud.NewScan(key(id.Account, id.Region), false, nil, c.describe(ctx, l, l.eks(id.Region), id.Region, id.Name))
 			failed = &scan

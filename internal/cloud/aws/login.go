@@ -20,6 +20,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // login is a profile's credentials.
@@ -40,14 +41,32 @@ func describeProfile(profile string) string {
 	return fmt.Sprintf("AWS profile %q", profile)
 }
 
+// caller is a profile, and the role that it assumes, if any.
+type caller struct{ profile, role string }
+
+// callersFor returns who may ask about a cluster, in the order to try them: each
+// profile alone, and then with the role that the cluster's context logs in with.
+func (c *Client) callersFor(id cluster.Identity, profiles []string) []caller {
+	role := c.RoleFor(id)
+	var callers []caller
+	for _, profile := range profiles {
+		callers = append(callers, caller{profile: profile})
+		if role != "" {
+			callers = append(callers, caller{profile: profile, role: role})
+		}
+	}
+	return callers
+}
+
 // login finds out once whose a profile is, so that an expired one is one error
 // and not one for each region.
-func (c *Client) login(ctx context.Context, profile, region string) (*login, error) {
+func (c *Client) login(ctx context.Context, who caller, region string) (*login, error) {
 	if region == "" && len(c.Regions) > 0 && !slices.Contains(c.Regions, AllRegions) {
 		region = c.Regions[0]
 	}
-	return c.logins.Do(profile, func() (*login, error) {
-		return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, Source{Profile: profile, Region: region, quiet: c.Quiet}) })
+	source := Source{Profile: who.profile, Region: region, Role: Role{ARN: who.role}, quiet: c.Quiet}
+	return c.logins.Do(who, func() (*login, error) {
+		return cloud.Call(ctx, c.Pool, func() (*login, error) { return identify(ctx, source) })
 	})
 }
 

@@ -29,6 +29,9 @@ func ReadProfiles() Profiles {
 	return profiles
 }
 
+// AccountOf returns the account that a profile names, or "", whether or not the profile can log in.
+func AccountOf(profile string) string { return readSettings()[profile].account() }
+
 // profileSettings are a profile's keys from both files.
 type profileSettings map[string]string
 
