@@ -194,6 +194,45 @@ func BenchmarkDoctor(b *testing.B) {
 	r.report("validate/doctor", "500/50")
 }
 
+// BenchmarkDoctorFleet has as many contexts as roots. Ten times as many of both may take twelve times as long.
+func BenchmarkDoctorFleet(b *testing.B) {
+	const pinned = "config_path = \"~/.kube/config\"\nconfig_context = \"cluster-NUMBER\""
+	const literal = `host = "https://cluster-NUMBER-1.gr7.us-east-1.eks.amazonaws.com"`
+	for _, kind := range []struct{ name, settings, want string }{
+		{"pinned", pinned, "(context cluster-1)"},
+		{"misspelt", strings.Replace(pinned, "cluster-", "the-cluster-", 1), "It has cluster-1"},
+		{"current", `config_path = "~/.kube/config"`, "follows-current-context"},
+		{"literal", literal, "(context cluster-1)"},
+		{"units", pinned, "(context cluster-1)"},
+	} {
+		b.Run(kind.name, func(b *testing.B) {
+			users := map[string]user{}
+			for _, n := range []int{100, 1000} {
+				u := newUser(b)
+				u.write("state", string(fixture.State("fleet", 1, fleet(n, 1)...)))
+				u.run("kubectl tfctx sync state && kubectl tfctx use cluster-1")
+				for i := range n {
+					code := "provider \"kubernetes\" {\n" + strings.ReplaceAll(kind.settings, "NUMBER", fmt.Sprint(i)) + "\n}\n" + configMap("a", "kubernetes")
+					root := u.in(fmt.Sprint("repo/", i))
+					if kind.name == "units" {
+						root.write("terragrunt.hcl", "")
+						root.write("terraform.tfstate", string(fixture.State("unit", 1)))
+					}
+					root.write("main.tf", code)
+				}
+				users[fmt.Sprint(n)] = u.in("repo")
+			}
+			r := newRace(b)
+			for range 7 {
+				for n, u := range users {
+					r.run(n, u, kind.want, ours, "doctor", "--recursive")
+				}
+			}
+			r.report("1000/100")
+		})
+	}
+}
+
 func BenchmarkStatus(b *testing.B) {
 	_, beta := servers()
 	u := newUser(b).withContexts().in("stack")

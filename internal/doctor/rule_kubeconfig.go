@@ -3,8 +3,6 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
@@ -82,7 +80,7 @@ func missingKubeconfig(p *wiring.Provider) []Finding {
 		Advice:    "Write it with sync, or do without a kubeconfig.",
 		Fix:       withoutKubeconfig(p),
 	}
-	if near := problem.Nearest(pinned.Text(), slices.Sorted(maps.Keys(k.Config.Contexts))); len(near) > 0 {
+	if near := k.ContextNames.Nearest(pinned.Text()); len(near) > 0 {
 		f.Message += " It has " + problem.All(near) + "."
 	}
 	return []Finding{f}

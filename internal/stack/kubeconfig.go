@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
 // Kubeconfig is some kubeconfig files as a provider would read them. The stacks
@@ -15,6 +17,8 @@ import (
 type Kubeconfig struct {
 	// Config is the files merged. Each entry knows the file that it is from.
 	Config *api.Config
+	// ContextNames are those in Config, for suggesting one.
+	ContextNames problem.Names
 	// Unreadable has the paths that are missing, or hold no kubeconfig.
 	Unreadable []string
 }
@@ -43,6 +47,7 @@ func (e Environment) mergeKubeconfigs(paths []string) Kubeconfig {
 		maps.Copy(merged.Config.Contexts, config.Contexts)
 		merged.Config.CurrentContext = cmp.Or(config.CurrentContext, merged.Config.CurrentContext)
 	}
+	merged.ContextNames = problem.NewNames(slices.Collect(maps.Keys(merged.Config.Contexts)))
 	return merged
 }
 

@@ -87,10 +87,10 @@ func Roots(top string) (roots []string, errs []error) {
 		}
 	}
 
+	hasUnitsBelow := ancestorsOf(units)
 	for _, unit := range units {
 		// One that has no code, and units below it, is what those include.
-		isAbove := slices.ContainsFunc(units, func(other string) bool { return other != unit && files.IsBelow(unit, other) })
-		if !isAbove || IsModule(files.Disk{}, unit) || files.Exists(filepath.Join(unit, ".terragrunt-cache")) {
+		if !hasUnitsBelow[unit] || IsModule(files.Disk{}, unit) || files.Exists(filepath.Join(unit, ".terragrunt-cache")) {
 			roots = append(roots, unit)
 		}
 	}
@@ -102,6 +102,19 @@ func Roots(top string) (roots []string, errs []error) {
 		}
 	}
 	return distinct(roots), errs
+}
+
+// ancestorsOf returns every directory above one of some clean paths.
+func ancestorsOf(paths []string) map[string]bool {
+	ancestors := map[string]bool{}
+	for _, path := range paths {
+		// Above ".." lies what its name does not tell.
+		for filepath.Dir(path) != path && filepath.Base(path) != ".." {
+			path = filepath.Dir(path)
+			ancestors[path] = true
+		}
+	}
+	return ancestors
 }
 
 // localSources returns the relative paths that a module's calls, or a unit's source, name.

@@ -9,6 +9,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
@@ -28,6 +30,8 @@ type Kubeconfig struct {
 
 	// Config is the files merged.
 	Config *api.Config
+	// ContextNames are those in Config, for suggesting one.
+	ContextNames problem.Names
 	// Context is the name of the one in effect.
 	Context string
 	// IsPinned is set if the provider's block chooses the context or the cluster.
@@ -54,7 +58,10 @@ func (p *Provider) readKubeconfig() Kubeconfig {
 		k.Writer = cmp.Or(k.Writer, w.writerOf(path))
 		k.Gap = cmp.Or(k.Gap, path.Gap)
 	}
-	k.Config, k.Unreadable = w.loadKubeconfig(paths)
+	merged, unreadable := w.loadKubeconfig(paths)
+	k.Config = merged.Config
+	k.ContextNames = merged.ContextNames
+	k.Unreadable = unreadable
 
 	contextName := p.Effective(KubeconfigContext)
 	clusterName := p.Effective(KubeconfigCluster)
@@ -111,19 +118,19 @@ func (p *Provider) kubeconfigPaths() (paths []tfeval.Value, variable string) {
 
 // loadKubeconfig merges the files whose paths are known. It also returns the
 // first of them that cannot be read, fit to be printed.
-func (w *Wiring) loadKubeconfig(paths []tfeval.Value) (config *api.Config, unreadable string) {
+func (w *Wiring) loadKubeconfig(paths []tfeval.Value) (merged stack.Kubeconfig, unreadable string) {
 	known := slices.DeleteFunc(slices.Clone(paths), func(path tfeval.Value) bool { return !path.IsKnown() })
 	var onDisk []string
 	for _, path := range known {
 		onDisk = append(onDisk, w.Root.Path(path.Text()))
 	}
-	merged := w.Stack.Kubeconfig(onDisk)
+	merged = w.Stack.Kubeconfig(onDisk)
 	for i, path := range known {
 		if slices.Contains(merged.Unreadable, onDisk[i]) {
-			return merged.Config, Printable(path)
+			return merged, Printable(path)
 		}
 	}
-	return merged.Config, ""
+	return merged, ""
 }
 
 // writerOf returns the resource that a path comes from, or that writes that file. It may be nil.
