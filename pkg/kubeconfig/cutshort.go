@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/yaml"
 )
 
@@ -21,61 +20,48 @@ func (f *file) looksCutShort() bool {
 		return true
 	}
 	if x := f.index(); x != nil {
-		return lacksEntries(x.sketch())
+		return lacksEntries(x.references(), x.lists[clustersKey].byName, x.lists[usersKey].byName, x.current)
 	}
 	config, err := f.config()
-	return err != nil || lacksEntries(config)
-}
-
-// lacksEntries reports whether the entries of a kubeconfig do not add up.
-func lacksEntries(config *api.Config) bool {
-	if len(config.Clusters) == 0 || len(config.Contexts) == 0 {
+	if err != nil {
 		return true
 	}
-	usedClusters := map[string]bool{}
+	var contexts []reference
 	for name, c := range config.Contexts {
-		lacksUser := c.AuthInfo != "" && config.AuthInfos[c.AuthInfo] == nil
-		if name == "" || lacksUser || config.Clusters[c.Cluster] == nil {
+		contexts = append(contexts, reference{context: name, Cluster: c.Cluster, User: c.AuthInfo})
+	}
+	return lacksEntries(contexts, config.Clusters, config.AuthInfos, config.CurrentContext)
+}
+
+// reference is the entries that a context names.
+type reference struct {
+	context       string
+	Cluster, User string
+}
+
+func (x *index) references() []reference {
+	entries := x.lists[contextsKey].entries
+	all := make([]reference, len(entries))
+	for i, e := range entries {
+		all[i] = reference{context: e.name, Cluster: e.cluster, User: e.user}
+		if e.flow.start < e.flow.end {
+			// A mapping that is broken refers to nothing.
+			_ = yaml.Unmarshal(x.text[e.flow.start:e.flow.end], &all[i])
+		}
+	}
+	return all
+}
+
+// lacksEntries reports whether the entries of a kubeconfig do not add up. Of the
+// clusters and the users, only the names count.
+func lacksEntries[Cluster, User any](contexts []reference, clusters map[string]Cluster, users map[string]User, current string) bool {
+	for _, c := range contexts {
+		_, hasCluster := clusters[c.Cluster]
+		_, hasUser := users[c.User]
+		if c.context == "" || !hasCluster || !hasUser && c.User != "" {
 			return true
 		}
-		usedClusters[c.Cluster] = true
 	}
 	// A cut among the contexts leaves clusters over, and takes the current context with it.
-	return config.CurrentContext == "" && len(usedClusters) < len(config.Clusters)
-}
-
-// sketch returns the indexed file's names, and what each context refers to.
-// The clusters and users have no content.
-func (x *index) sketch() *api.Config {
-	config := api.NewConfig()
-	config.CurrentContext = x.current
-	anyCluster, anyUser := api.NewCluster(), api.NewAuthInfo()
-	for name := range x.lists[clustersKey].byName {
-		config.Clusters[name] = anyCluster
-	}
-	for name := range x.lists[usersKey].byName {
-		config.AuthInfos[name] = anyUser
-	}
-	for _, e := range x.lists[contextsKey].entries {
-		config.Contexts[e.name] = x.referencesOf(e)
-	}
-	return config
-}
-
-// referencesOf reads the names of one context's cluster and user from its lines.
-func (x *index) referencesOf(e entry) *api.Context {
-	c := &api.Context{}
-	l := &lexer{text: x.text[:e.end], at: e.start, stack: []collection{{}}}
-	for t, ok := l.next(); ok; t, ok = l.next() {
-		switch {
-		case t.depth == entryDepth && string(t.key) == "context" && t.value.start < t.value.end:
-			// The context is in flow style. If that is broken, it refers to nothing.
-			_ = yaml.Unmarshal(x.text[t.value.start:t.value.end], c)
-		case t.depth == entryDepth+1 && string(t.key) == "cluster":
-			c.Cluster, _ = stringOf(x.text, *t)
-		case t.depth == entryDepth+1 && string(t.key) == "user":
-			c.AuthInfo, _ = stringOf(x.text, *t)
-		}
-	}
-	return c
+	return len(contexts) == 0 || current == "" && len(contexts) < len(clusters)
 }

@@ -25,6 +25,22 @@ type entry struct {
 	span
 
 	name string
+	// cluster and user are what a context refers to. For one in flow style they are
+	// empty, and flow is where its mapping is.
+	cluster, user string
+	flow          span
+}
+
+// noteReference keeps what a token says of a context's cluster or user.
+func (e *entry) noteReference(text []byte, t *token) {
+	switch {
+	case t.depth == entryDepth && string(t.key) == "context":
+		e.flow = t.value
+	case t.depth == entryDepth+1 && string(t.key) == "cluster":
+		e.cluster, _ = stringOf(text, *t)
+	case t.depth == entryDepth+1 && string(t.key) == "user":
+		e.user, _ = stringOf(text, *t)
+	}
 }
 
 // newIndex returns false unless it is sure that a parser would agree.
@@ -95,6 +111,7 @@ func (s *list) add(text []byte, t *token) bool {
 	}
 	e := &s.entries[len(s.entries)-1]
 	e.end = t.end
+	e.noteReference(text, t)
 	if t.depth > entryDepth || string(t.key) != "name" {
 		return true
 	}
