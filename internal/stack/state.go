@@ -10,8 +10,8 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/fifo"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
