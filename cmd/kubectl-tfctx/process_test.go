@@ -49,6 +49,10 @@ func (s scratch) write(name string, data []byte) string {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600)); err != nil {
 		s.Fatal(err)
 	}
+	// A fresh kubeconfig that lacks its clusters would be waited for.
+	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)); err != nil {
+		s.Fatal(err)
+	}
 	return path
 }
 
