@@ -48,6 +48,12 @@ func DirConfig(dir workdir.Dir, overrides []string) (Config, error) {
 	if !isInitialised || hasLeftLocal || namesOtherState && block.Type == record.Type {
 		c = block
 	}
+	if c.Type == Local {
+		if path := tfconfig.UnparsedBackendFile(dir.Path); path != "" {
+			return Config{}, problem.New("%s is too large to parse, and may name its backend", path).
+				Try("name the state file, or run: " + workdir.PipedSync("state pull"))
+		}
+	}
 	if err := c.checkPending(given, dir); err != nil {
 		return Config{}, err
 	}

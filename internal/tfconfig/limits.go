@@ -1,5 +1,11 @@
 package tfconfig
 
+import (
+	"bytes"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+)
+
 // maxNesting is far above what anyone writes, and far below what would exhaust the parser's stack.
 const maxNesting = 10_000
 
@@ -45,4 +51,16 @@ func HasTooManyTokens(text []byte) bool {
 		wasInWord = isInWord
 	}
 	return tokens > maxTokens
+}
+
+// UnparsedBackendFile returns a file of a module that has too many tokens to be
+// parsed, and that may have its backend block. It returns "" if there is none.
+func UnparsedBackendFile(dir string) string {
+	for _, path := range codeFiles(files.Disk{}, dir) {
+		text, _ := files.ReadText(path)
+		if HasTooManyTokens(text) && bytes.Contains(text, []byte("terraform")) {
+			return path
+		}
+	}
+	return ""
 }
