@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
@@ -101,14 +102,36 @@ func (p *planner) isTakenOver(c *context, ended mark.Claim) bool {
 // directory that manages it in a state of the same lineage, with a lower serial,
 // is either an old clone or one half of a state that was split.
 func (p *planner) doubtAboutSplit(c *context) error {
+	// A state that tells of another build has gained no claim, and still casts doubt.
+	claims := slices.Clone(c.mark.Claims)
 	for _, s := range c.sightings {
-		from := p.sources[s.Source.Key]
-		isOfSameLineage := from.Workspace != "" && s.Source.Lineage == c.mark.Gone.Lineage
-		if s.Rank == cluster.Managed && isOfSameLineage && !overlap(s.Fingerprints(), c.mark.Superseded) {
-			return problem.New("%s is not pruned: %s still manages its cluster, in an older copy of the same state", c.name, from.Name).
-				Try("if the state was split, run: kubectl tfctx sync --force " + plain.Shell(from.Dir)).
-				Try("if the cluster is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
+		claims = append(claims, p.claimOf(s.Origin))
+	}
+	for _, claim := range claims {
+		isOfSameLineage := claim.Workspace != "" && claim.Lineage == c.mark.Gone.Lineage
+		if claim.Rank != ownerRank || !isOfSameLineage || !p.mayStillHave(c, claim) {
+			continue
 		}
+		return problem.New("%s is not pruned: %s still manages its cluster, in an older copy of the same state", c.name, cmp.Or(p.sources[claim.Key].Name, claim.Dir)).
+			Try("if the state was split, run: kubectl tfctx sync --force " + syncArguments(claim)).
+			Try("if the cluster is gone, run: kubectl tfctx forget " + plain.Shell(c.name))
 	}
 	return nil
+}
+
+// mayStillHave reports whether the state behind a claim may have the cluster's latest build.
+func (p *planner) mayStillHave(c *context, claim mark.Claim) bool {
+	s, isSighted := c.sightingFrom(claim.Key)
+	if isSighted {
+		return !overlap(s.Fingerprints(), c.mark.Superseded)
+	}
+	return !p.IsMissingFile(claim.Key)
+}
+
+// syncArguments returns those with which sync reads the directory and the workspace of a claim.
+func syncArguments(claim mark.Claim) string {
+	if claim.Workspace == "default" {
+		return plain.Shell(claim.Dir)
+	}
+	return "--workspace " + plain.Shell(claim.Workspace) + " " + plain.Shell(claim.Dir)
 }
