@@ -20,8 +20,7 @@ type document struct {
 
 type stateSerial struct {
 	state
-
-	Serial uint64 `json:"serial"`
+	progress
 }
 
 // Load reads a history. It returns an empty one if the file is missing, and also with an error.
@@ -37,9 +36,9 @@ func Load(path string) (*History, error) {
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return &History{}, err
 	}
-	h := &History{serials: map[state]uint64{}, pruned: stored.Pruned}
+	h := &History{serials: map[state]progress{}, pruned: stored.Pruned}
 	for _, s := range stored.States {
-		h.serials[s.state] = s.Serial
+		h.serials[s.state] = s.progress
 	}
 	return h, nil
 }
@@ -53,8 +52,8 @@ func (h *History) Equal(other *History) bool {
 // Save replaces a history's file in one step.
 func (h *History) Save(path string) error {
 	stored := document{Pruned: h.pruned}
-	for s, serial := range h.serials {
-		stored.States = append(stored.States, stateSerial{state: s, Serial: serial})
+	for s, p := range h.serials {
+		stored.States = append(stored.States, stateSerial{state: s, progress: p})
 	}
 	slices.SortFunc(stored.States, func(a, b stateSerial) int {
 		return cmp.Or(cmp.Compare(a.Key, b.Key), cmp.Compare(a.Lineage, b.Lineage))

@@ -15,7 +15,7 @@ import (
 
 // History belongs to one kubeconfig. The zero History knows nothing, and is ready for use.
 type History struct {
-	serials map[state]uint64
+	serials map[state]progress
 	pruned  []Pruned
 }
 
@@ -24,6 +24,21 @@ type History struct {
 type state struct {
 	Key     string `json:"key"`
 	Lineage string `json:"lineage"`
+}
+
+// progress is how far a state has come.
+type progress struct {
+	Serial uint64 `json:"serial"`
+	// Overruled is set while the state is at a lower serial that the user has forced.
+	Overruled Overruled `json:"overruled,omitzero"`
+}
+
+// Overruled is what was known of a state before an older copy was accepted. It
+// holds again if that sync is undone, which shows only in the contexts.
+type Overruled struct {
+	Serial uint64 `json:"serial"`
+	// Contexts is a digest of the state's contexts as they were.
+	Contexts string `json:"contexts"`
 }
 
 // Pruned is a cluster whose context was removed because it was gone.
@@ -44,15 +59,34 @@ func (h *History) Clone() *History {
 
 // Serial returns the highest serial that the state behind a claim is known to have had.
 func (h *History) Serial(claim mark.Claim) uint64 {
-	return h.serials[state{Key: claim.Key, Lineage: claim.Lineage}]
+	return h.serials[state{Key: claim.Key, Lineage: claim.Lineage}].Serial
 }
 
 // SetSerial records the serial that a state has now.
 func (h *History) SetSerial(s cluster.Source) {
 	if h.serials == nil {
-		h.serials = map[state]uint64{}
+		h.serials = map[state]progress{}
 	}
-	h.serials[state{Key: s.Key, Lineage: s.Lineage}] = s.Serial
+	key := state{Key: s.Key, Lineage: s.Lineage}
+	if h.serials[key].Serial != s.Serial {
+		h.serials[key] = progress{Serial: s.Serial}
+	}
+}
+
+// SetOverruled records what the serial that a state has now was accepted against.
+func (h *History) SetOverruled(s cluster.Source, o Overruled) {
+	h.SetSerial(s)
+	h.serials[state{Key: s.Key, Lineage: s.Lineage}] = progress{Serial: s.Serial, Overruled: o}
+}
+
+// FollowUndo gives each overruled serial back to its state if that state's
+// contexts, whose digest contextsOf returns by the state's key, are as they were.
+func (h *History) FollowUndo(contextsOf func(key string) string) {
+	for s, p := range h.serials {
+		if p.Overruled.Serial > 0 && p.Overruled.Contexts == contextsOf(s.Key) {
+			h.serials[s] = progress{Serial: p.Overruled.Serial}
+		}
+	}
 }
 
 // KeepSerialsOf forgets the serial of each state that has made none of some
@@ -62,16 +96,16 @@ func (h *History) KeepSerialsOf(claims []mark.Claim) {
 	for _, p := range h.pruned {
 		claims = append(claims, p.Gone)
 	}
-	kept := map[state]uint64{}
+	kept := map[state]progress{}
 	for _, claim := range claims {
 		key := state{Key: claim.Key, Lineage: claim.Lineage}
-		serial, isKnown := h.serials[key]
+		p, isKnown := h.serials[key]
 		if !isKnown {
 			// The claim that made a context stale has a serial of its own.
-			serial = max(kept[key], claim.Serial)
+			p.Serial = max(kept[key].Serial, claim.Serial)
 		}
-		if serial > 0 {
-			kept[key] = serial
+		if p.Serial > 0 {
+			kept[key] = p
 		}
 	}
 	h.serials = kept

@@ -84,6 +84,8 @@ type planner struct {
 	newClusters []cluster.Cluster
 	// hasNewClusters has the keys of their sources.
 	hasNewClusters map[string]bool
+	// overruled maps each state that --force has accepted at a lower serial to the serial that it had.
+	overruled map[cluster.Source]uint64
 
 	changes []Change
 }
@@ -98,11 +100,13 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 		absentFrom:     map[string]string{},
 		notReady:       map[string]bool{},
 		hasNewClusters: map[string]bool{},
+		overruled:      map[cluster.Source]uint64{},
 	}
 	for _, claim := range p.everyClaim() {
 		p.wasKnown[claim.Key] = true
 	}
 	p.History.KeepSerialsOf(p.everyClaim())
+	p.History.FollowUndo(func(key string) string { return digestOfContexts(p.stored, key) })
 	sources = p.withoutRolledBack(sources)
 	var sightings []cluster.Sighting
 	for _, s := range sources {
@@ -124,6 +128,7 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 	}
 	// New contexts come last, so that a name which has been pruned is free again.
 	p.addContexts()
+	p.recordOverruled()
 	p.reportSkips(sources)
 	return sorted(p.changes)
 }

@@ -2,8 +2,14 @@ package plan
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -37,7 +43,11 @@ func (p *planner) withoutRolledBack(sources []source.Source) []source.Source {
 		if !p.wasKnown[s.Key()] && s.Source.Lineage != "" {
 			seen = max(seen, p.serialBeforeMove(byLineage[s.Source.Lineage]))
 		}
-		if s.Status == cluster.Failed || s.Source.Serial >= seen || p.Force {
+		isOlder := s.Status != cluster.Failed && s.Source.Serial < seen
+		if isOlder && p.Force {
+			p.overruled[s.Source] = seen
+		}
+		if !isOlder || p.Force {
 			believed = append(believed, s)
 			continue
 		}
@@ -69,6 +79,31 @@ func (p *planner) recordSerials() {
 			p.History.SetSerial(s.Source)
 		}
 	}
+}
+
+// recordOverruled notes the serials that --force has overruled, where that has changed a context.
+func (p *planner) recordOverruled() {
+	if len(p.overruled) == 0 {
+		return
+	}
+	now := contexts.New(p.config)
+	for s, serial := range p.overruled {
+		before := digestOfContexts(p.stored, s.Key)
+		if before != digestOfContexts(now, s.Key) {
+			p.History.SetOverruled(s, history.Overruled{Serial: serial, Contexts: before})
+		}
+	}
+}
+
+// digestOfContexts stands for the builds of the clusters that a source claims, whatever their contexts are named.
+func digestOfContexts(set *contexts.Set, key string) string {
+	var builds []string
+	for _, c := range set.ClaimedBy(key) {
+		builds = append(builds, fmt.Sprintln(c.Mark.ID, c.Mark.Fingerprints))
+	}
+	slices.Sort(builds)
+	sum := sha256.Sum256([]byte(strings.Join(builds, "")))
+	return hex.EncodeToString(sum[:8])
 }
 
 // hasLaterCopyOf reports whether this run has read a later state of a sighting's
