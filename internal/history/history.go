@@ -47,6 +47,8 @@ type Pruned struct {
 	Fingerprints []cluster.Fingerprint `json:"fingerprints"`
 	// Gone is as in [mark.Mark].
 	Gone mark.Claim `json:"gone"`
+	// Kubeconfig is the file that had the context. It is set only in a merged history.
+	Kubeconfig string `json:"-"`
 }
 
 // maxPruned bounds the pruned clusters that are remembered. The oldest go first.

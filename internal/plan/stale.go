@@ -23,14 +23,8 @@ func (p *planner) finishStale(c *context) {
 }
 
 func (p *planner) prune(c *context) {
+	p.rememberIfGone(c, p.History)
 	p.remove(c)
-	// Other stacks may remember the cluster until their next apply, and must not bring it back.
-	if c.mark.Gone.Rank >= ownerRank {
-		gone := c.mark.Gone
-		gone.Recipe = mark.Recipe{}
-		gone.Search = mark.Search{}
-		p.History.AddPruned(history.Pruned{Fingerprints: slices.Concat(c.mark.Fingerprints, c.mark.Superseded), Gone: gone})
-	}
 	// The sightings that this context refused may now have a context of their own.
 	if len(c.refused) > 0 {
 		p.changes = slices.DeleteFunc(p.changes, func(other Change) bool {
@@ -38,6 +32,22 @@ func (p *planner) prune(c *context) {
 		})
 		p.newClusters = append(p.newClusters, c.refused)
 	}
+}
+
+// rememberIfGone notes a context that is about to be removed, if its owner or its cloud has said that
+// the cluster is gone. Other stacks may remember the cluster until their next apply, and must not bring it back.
+func (x *index) rememberIfGone(c *context, past *history.History) {
+	gone := c.mark.Gone
+	if gone.Rank < ownerRank {
+		return
+	}
+	gone.Recipe = mark.Recipe{}
+	gone.Search = mark.Search{}
+	past.AddPruned(history.Pruned{
+		Fingerprints: slices.Concat(c.mark.Fingerprints, c.mark.Superseded),
+		Gone:         gone,
+		Kubeconfig:   x.config.Contexts[c.name].LocationOfOrigin,
+	})
 }
 
 // showsItIsBack reports whether a sighting with a fingerprint that a cluster had

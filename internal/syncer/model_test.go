@@ -59,8 +59,7 @@ type model struct {
 
 func newModel(template syncer.Request, home string) *model {
 	m := &model{world: newWorld(filepath.Join(home, "repo")), request: template, clusterOfContext: map[string]*modelCluster{}}
-	m.request.Store = kubeconfig.Store{Paths: []string{filepath.Join(home, "config")}}
-	m.request.HistoryFile = filepath.Join(home, "history")
+	m.request.Store = kubeconfig.Store{Paths: []string{filepath.Join(home, "config")}, BackupDir: filepath.Join(home, "backups")}
 	return m
 }
 

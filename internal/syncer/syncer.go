@@ -4,7 +4,6 @@
 package syncer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -47,7 +46,7 @@ type Request struct {
 	DryRun bool
 
 	Store kubeconfig.Store
-	// HistoryFile holds what earlier syncs of that kubeconfig have seen.
+	// HistoryFile is not read: each file of the store has a history beside the store's backups.
 	HistoryFile string
 	// Home is the directory under which the user's settings are.
 	Home string
@@ -75,11 +74,11 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 		return result, err
 	}
 
-	before, historyErr := history.Load(r.HistoryFile)
+	past := loadHistories(r.Store)
 	var after *history.History
 	err = result.edit(ctx, r.Store, "sync", func(config *api.Config) ([]plan.Change, error) {
 		// The plan is made again if the kubeconfig changes meanwhile, so each gets a copy.
-		after = before.Clone()
+		after = past.merged()
 		changes := plan.Sync(config, result.Sources, s.planOptions(after))
 		if r.Use {
 			result.UseErr = useOnlyContext(config, changes)
@@ -92,13 +91,10 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 	result.InferredLogins = s.logins.inferred
 	result.Warnings = slices.Concat(warningsAbout(result, r), deletedStates(r.Source, result), s.logins.keptLoginWarnings(result.Changes))
 
-	if !r.DryRun && (historyErr != nil || !after.Equal(before)) {
-		historyErr = cmp.Or(after.Save(r.HistoryFile), historyErr)
+	if !r.DryRun {
+		past.save(after, result.Config)
 	}
-	if historyErr != nil {
-		result.Warnings = append(result.Warnings, problem.New("an old copy of a state may pass unnoticed: %s: %w", r.HistoryFile, problem.OS(historyErr)).
-			Try("if this lasts, point XDG_STATE_HOME at a writable directory"))
-	}
+	result.Warnings = append(result.Warnings, past.warnings()...)
 	return result, nil
 }
 

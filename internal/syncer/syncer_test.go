@@ -27,12 +27,11 @@ func newRequest(t *testing.T, paths ...string) syncer.Request {
 	t.Setenv("HOME", home)
 	t.Chdir(t.TempDir())
 	return syncer.Request{
-		Source:      settings.Source{Paths: paths},
-		Timeout:     time.Minute,
-		Store:       kubeconfig.Store{Paths: []string{filepath.Join(home, "config")}},
-		HistoryFile: filepath.Join(home, "history"),
-		Home:        home,
-		Pool:        cloud.NewPool(),
+		Source:  settings.Source{Paths: paths},
+		Timeout: time.Minute,
+		Store:   kubeconfig.Store{Paths: []string{filepath.Join(home, "config")}},
+		Home:    home,
+		Pool:    cloud.NewPool(),
 	}
 }
 

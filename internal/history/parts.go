@@ -1,0 +1,53 @@
+package history
+
+import (
+	"slices"
+
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
+)
+
+// Each file of KUBECONFIG has a history of its own, so that what guards a context
+// goes with it into any list of files.
+
+// Merge adds the history of one kubeconfig file. Of two serials of a state, the higher counts.
+func (h *History) Merge(kubeconfig string, part *History) {
+	if h.serials == nil {
+		h.serials = map[state]progress{}
+	}
+	for s, p := range part.serials {
+		if known, isKnown := h.serials[s]; !isKnown || p.Serial > known.Serial {
+			h.serials[s] = p
+		}
+	}
+	for _, p := range part.pruned {
+		p.Kubeconfig = kubeconfig
+		h.pruned = append(h.pruned, p)
+	}
+}
+
+// Part returns the history of one kubeconfig file, whose contexts have some claims.
+// It keeps the states of that file's former history, since an earlier file may hide their contexts.
+func (h *History) Part(kubeconfig string, claims []mark.Claim, former *History) *History {
+	part := &History{serials: map[state]progress{}}
+	claims = slices.Clone(claims)
+	for _, p := range h.pruned {
+		if p.Kubeconfig == kubeconfig {
+			p.Kubeconfig = ""
+			part.pruned = append(part.pruned, p)
+			claims = append(claims, p.Gone)
+		}
+	}
+	takeOver := func(s state) {
+		if p, isKnown := h.serials[s]; isKnown {
+			part.serials[s] = p
+		}
+	}
+	for s, p := range former.serials {
+		part.serials[s] = p
+		takeOver(s)
+	}
+	for _, claim := range claims {
+		takeOver(state{Key: claim.Key, Lineage: claim.Lineage})
+	}
+	return part
+}
