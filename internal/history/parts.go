@@ -26,7 +26,7 @@ func (h *History) Merge(kubeconfig string, part *History) {
 }
 
 // Part returns the history of one kubeconfig file, whose contexts have some claims.
-// It keeps the states of that file's former history, since an earlier file may hide their contexts.
+// It also has the states of that file's former history.
 func (h *History) Part(kubeconfig string, claims []mark.Claim, former *History) *History {
 	part := &History{serials: map[state]progress{}}
 	claims = slices.Clone(claims)
@@ -50,4 +50,15 @@ func (h *History) Part(kubeconfig string, claims []mark.Claim, former *History) 
 		takeOver(state{Key: claim.Key, Lineage: claim.Lineage})
 	}
 	return part
+}
+
+// SharedWith returns a copy without the states that another history has forgotten.
+func (h *History) SharedWith(other *History) *History {
+	shared := h.Clone()
+	for s := range h.serials {
+		if _, isKnown := other.serials[s]; !isKnown {
+			delete(shared.serials, s)
+		}
+	}
+	return shared
 }

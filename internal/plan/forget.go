@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/glob"
+	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -24,7 +25,7 @@ type Target struct {
 
 // Forget removes contexts, and the claims of sources. A context that is left
 // with no source goes too. An error means that config is not to be stored.
-func Forget(config *api.Config, targets []Target) ([]Change, error) {
+func Forget(config *api.Config, targets []Target, past *history.History) ([]Change, error) {
 	x := newIndex(config)
 	actions := map[*context]Action{}
 	for _, target := range targets {
@@ -43,6 +44,7 @@ func Forget(config *api.Config, targets []Target) ([]Change, error) {
 	for c, action := range actions {
 		change := x.describe(action, c)
 		if action == Removed {
+			x.rememberIfGone(c, past)
 			x.remove(c)
 		} else {
 			change.addPart(partSources)

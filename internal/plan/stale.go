@@ -70,6 +70,6 @@ func (p *planner) checkNotPruned(s cluster.Sighting) error {
 	if !wasPruned || p.Force || p.showsItIsBack(s, pruned.Gone) {
 		return nil
 	}
-	return problem.New("it remembers a cluster that is no longer in %s, and whose context was pruned", cmp.Or(pruned.Gone.Dir, pruned.Gone.Key)).
+	return problem.New("it remembers a cluster that is no longer in %s, and whose context was removed", cmp.Or(pruned.Gone.Dir, pruned.Gone.Key)).
 		Try("apply or refresh this stack; if the cluster does exist, pass --force")
 }

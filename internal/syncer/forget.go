@@ -6,6 +6,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
@@ -20,10 +21,20 @@ func Forget(ctx context.Context, store kubeconfig.Store, words []string, dryRun 
 		targets = append(targets, targetOf(word))
 	}
 	result := Result{DryRun: dryRun, Kubeconfig: []string{store.Target()}}
+	past := loadHistories(store)
+	var after *history.History
 	err := result.edit(ctx, store, "forget", func(config *api.Config) ([]plan.Change, error) {
-		return plan.Forget(config, targets)
+		after = past.merged()
+		return plan.Forget(config, targets, after)
 	})
-	return result, err
+	if err != nil {
+		return result, err
+	}
+	if !dryRun {
+		past.save(after, result.Config)
+	}
+	result.Warnings = past.warnings()
+	return result, nil
 }
 
 // targetOf takes a word for a source's key, or else for a stack with all its workspaces.

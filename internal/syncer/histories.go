@@ -70,11 +70,12 @@ func (h *histories) save(all *history.History, config *api.Config) {
 		claims[file] = append(claims[file], c.Mark.Gone)
 	}
 	for i, part := range h.parts {
-		now := all.Part(part.kubeconfig, claims[part.kubeconfig], part.stored)
-		// No file hides a context of the target, so all its claims are known.
+		// An earlier file may hide a context, whose serials must stay. None hides one of the target's.
+		kept := part.stored
 		if part.kubeconfig == h.target {
-			now.KeepSerialsOf(claims[part.kubeconfig])
+			kept = part.stored.SharedWith(all)
 		}
+		now := all.Part(part.kubeconfig, claims[part.kubeconfig], kept)
 		if part.err != nil || !now.Equal(part.stored) {
 			h.parts[i].err = cmp.Or(now.Save(part.path), part.err)
 		}
