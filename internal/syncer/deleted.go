@@ -10,6 +10,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
+	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
@@ -25,7 +26,17 @@ func deletedStates(wanted settings.Source, result Result) []error {
 	}
 	search := newFinishedSearch(wanted, result.Sources)
 	names := map[string][]string{}
+	// Another state offers these contexts a new build, with advice that keeps their names and logins.
+	isContested := map[string]bool{}
+	for _, change := range result.Changes {
+		if change.Action == plan.Skipped {
+			isContested[change.Context] = true
+		}
+	}
 	for _, c := range contexts.New(result.Config).Ours() {
+		if isContested[c.Name] {
+			continue
+		}
 		for _, claim := range c.Mark.Claims {
 			if place := search.deletedPlace(claim); place != "" {
 				names[place] = append(names[place], c.Name)
