@@ -52,6 +52,8 @@ type Options struct {
 	ChooseLogin func(LoginQuestion) platform.Options
 	// IsMissingFile reports whether a source's key is the path of a file that is no longer there.
 	IsMissingFile func(key string) bool
+	// ReadKubeconfig, if it is set, returns one file of the kubeconfig alone. That is empty if it cannot be read.
+	ReadKubeconfig func(path string) *api.Config
 }
 
 // LoginQuestion asks how one context is to log in.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"time"
 
@@ -42,21 +43,15 @@ func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerI
 	entry := p.config.Contexts[c.name]
 	oldEntry := *entry
 	hadOwnEntries := p.clusters.markedID(entry.Cluster) == formerID && p.users.markedID(entry.AuthInfo) == formerID
-	hadStrayEntry := p.hasStrayEntry(c)
+	ownCluster, ownUser := p.entriesMeantFor(c)
 	oldCluster := copyOf(p.config.Clusters[entry.Cluster])
 	oldUser := copyOf(p.config.AuthInfos[entry.AuthInfo])
 
 	entry.Cluster = p.clusters.ownEntry(c, entry.LocationOfOrigin, entry.Cluster, formerID)
 	entry.AuthInfo = p.users.ownEntry(c, entry.LocationOfOrigin, entry.AuthInfo, formerID)
 	newCluster, newUser := p.entriesOf(c.name)
-	if hadStrayEntry {
-		// The user's settings for another cluster are not carried over.
-		writeCluster(newCluster, *newCluster, a)
-		writeUser(newUser, *newUser, a)
-	} else {
-		writeCluster(newCluster, oldCluster, a)
-		writeUser(newUser, oldUser, a)
-	}
+	writeCluster(newCluster, ownCluster, a)
+	writeUser(newUser, ownUser, a)
 
 	change := p.describe(Unchanged, c)
 	change.Expires = expiry(s, newUser)
@@ -76,6 +71,29 @@ func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerI
 	}
 	p.applyNamespaceAndProxy(c, &change)
 	return change
+}
+
+// entriesMeantFor returns the entries that have the user's settings for a context.
+// Those of its own file count even if an earlier file of KUBECONFIG hides them,
+// and those that were written for another cluster never do.
+func (p *planner) entriesMeantFor(c *context) (api.Cluster, api.AuthInfo) {
+	entry := p.config.Contexts[c.name]
+	clusterEntry, user := p.entriesOf(c.name)
+	home := entry.LocationOfOrigin
+	mayHideCluster := clusterEntry != nil && clusterEntry.LocationOfOrigin != home
+	mayHideUser := user != nil && user.LocationOfOrigin != home
+	if p.hasStrayEntry(c) {
+		clusterEntry = nil
+		user = nil
+	}
+	canReadHome := c.storedMark.ID != "" && p.ReadKubeconfig != nil
+	if canReadHome && mayHideCluster {
+		clusterEntry = cmp.Or(p.ReadKubeconfig(home).Clusters[entry.Cluster], clusterEntry)
+	}
+	if canReadHome && mayHideUser {
+		user = cmp.Or(p.ReadKubeconfig(home).AuthInfos[entry.AuthInfo], user)
+	}
+	return copyOf(clusterEntry), copyOf(user)
 }
 
 // copyOf returns an entry as it is now, or an empty one for nil.

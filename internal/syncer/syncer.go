@@ -100,18 +100,43 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 
 func (s *syncer) planOptions(past *history.History) plan.Options {
 	return plan.Options{
-		History:       past,
-		Namespace:     s.Namespace,
-		Name:          s.Source.Name,
-		Filter:        s.Source.Filter,
-		Settings:      s.user,
-		TrustServers:  s.TrustServers,
-		Prune:         s.Prune,
-		Adopt:         s.Adopt,
-		Force:         s.Force,
-		ChooseLogin:   s.logins.choose,
-		IsMissingFile: isMissingFile,
+		History:        past,
+		Namespace:      s.Namespace,
+		Name:           s.Source.Name,
+		Filter:         s.Source.Filter,
+		Settings:       s.user,
+		TrustServers:   s.TrustServers,
+		Prune:          s.Prune,
+		Adopt:          s.Adopt,
+		Force:          s.Force,
+		ChooseLogin:    s.logins.choose,
+		IsMissingFile:  isMissingFile,
+		ReadKubeconfig: newKubeconfigReader(),
 	}
+}
+
+// newKubeconfigReader returns a function that reads each file once, however many contexts it has.
+func newKubeconfigReader() func(path string) *api.Config {
+	read := map[string]*api.Config{}
+	return func(path string) *api.Config {
+		if read[path] == nil {
+			read[path] = readAlone(path)
+		}
+		return read[path]
+	}
+}
+
+func readAlone(path string) *api.Config {
+	// A pipe has been read already, and cannot be read again.
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return api.NewConfig()
+	}
+	config, err := kubeconfig.Store{Paths: []string{path}}.Load()
+	if err != nil {
+		return api.NewConfig()
+	}
+	return config
 }
 
 func isMissingFile(key string) bool {
