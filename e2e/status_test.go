@@ -90,9 +90,9 @@ resource "kubernetes_manifest" "m" {
 		t.Error("a secret was printed")
 	}
 
-	// What the user may not see is neither present nor missing.
+	// What the user may not see is neither present nor missing, and a plan fails on it.
 	u.run("kubectl config set-credentials guest --token guest-token && kubectl config set-context alpha --user guest")
-	u.status("", 0, "15 not checked", "not checked: objects of the kind secret in alpha: 403 Forbidden", "as far as could be checked")
+	u.status("", 3, "15 not checked", "not checked: objects of the kind secret in alpha: 403 Forbidden", "cannot log in to alpha: 403 Forbidden")
 	u.run("kubectl tfctx use beta")
 	u.status("--all-contexts", 3, "not checked: the search in alpha: 403", "may be in a cluster that could not be searched")
 }

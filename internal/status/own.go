@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -26,11 +25,15 @@ func (c *checker) tryProviders(ctx context.Context) {
 			continue
 		}
 		a, err := c.prepareAttempt(party)
-		if err != nil {
+		switch {
+		case errors.Is(err, wiring.ErrCannotStart):
+			party.Login = LoginFails
+			c.report.addProblem(Unconfigured, fmt.Errorf("the provider %s %w", party.Address, err))
+		case err != nil:
 			c.leaveUntried(party, err)
-			continue
+		default:
+			attempts = append(attempts, a)
 		}
-		attempts = append(attempts, a)
 	}
 	errs := cloud.Each(attempts, func(a *attempt) error { return c.try(ctx, a) })
 	for i, a := range attempts {
@@ -52,33 +55,47 @@ func (c *checker) leaveUntried(party *Party, why error) {
 	c.report.addUnchecked(fmt.Errorf("the provider's own login, of %s: %w", party.Address, why))
 }
 
-// try logs in as the provider would, and reads one object of each kind that it manages.
+// try logs in as the provider would, and reads some of the objects that it manages.
 func (c *checker) try(ctx context.Context, a *attempt) error {
-	if a.probe != nil {
-		return a.probe.err
+	login := a.User.Exec
+	if login != nil && !a.party.provider.Spec.Speaks(login.APIVersion) {
+		return errors.New("its login command has an API version that the provider does not speak")
 	}
-	if login := a.User.Exec; login != nil && !a.party.provider.Spec.Speaks(login.APIVersion) {
-		return fmt.Errorf("its login command has the API version %.60q, which the provider does not speak", login.APIVersion)
-	}
-	client, err := kube.Connect(a.Cluster, a.User)
+	client, err := c.logInAs(ctx, a)
 	if err != nil {
-		return err
-	}
-	if err := c.login(ctx, client, probeOptions{isOneOfMany: true}); err != nil {
 		return err
 	}
 	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
-	if _, err := client.WhoAmI(ctx); err != nil {
-		return err
-	}
 	return checkMayRead(ctx, client, c.report.objectsWhere(func(o *Object) bool { return o.provider == a.party.Address }))
 }
 
+// logInAs returns a client whose credentials, the provider's, the server has accepted.
+func (c *checker) logInAs(ctx context.Context, a *attempt) (*kube.Client, error) {
+	if a.probe != nil {
+		return a.probe.client, a.probe.err
+	}
+	client, err := kube.Connect(a.Cluster, a.User)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.login(ctx, client, probeOptions{isOneOfMany: true}); err != nil {
+		return nil, err
+	}
+	ctx, cancel := cloud.Limit(ctx, c.Timeout)
+	defer cancel()
+	_, err = client.WhoAmI(ctx)
+	return client, err
+}
+
+// checkMayRead asks for one object of each kind in each namespace, which is how rights are granted.
 func checkMayRead(ctx context.Context, client *kube.Client, objects []*Object) error {
 	var samples []*Object
+	isSampled := map[kube.Ref]bool{}
 	for _, o := range objects {
-		if !slices.ContainsFunc(samples, func(other *Object) bool { return other.Kind == o.Kind }) {
+		scope := kube.Ref{Kind: o.ref.Kind, Namespace: o.Namespace}
+		if !isSampled[scope] {
+			isSampled[scope] = true
 			samples = append(samples, o)
 		}
 	}
@@ -99,7 +116,7 @@ func (c *checker) recordAttempt(a *attempt, err error) {
 		party.Login = LoginWorks
 	case step == kube.Skipped:
 		c.leaveUntried(party, errors.New("it may prompt, and was not run"))
-	case a.probe != nil:
+	case a.probe != nil && a.probe.err != nil:
 		// The context's failure has been reported.
 		party.Login = LoginFails
 	case step == kube.Unauthorized && a.HasStoredLogin:
@@ -108,7 +125,9 @@ func (c *checker) recordAttempt(a *attempt, err error) {
 	default:
 		party.Login = LoginFails
 		remedy := "run: kubectl tfctx doctor " + plain.Shell(c.Dir)
-		if party.Context != "" {
+		if a.probe != nil {
+			remedy = "it logs in as the context " + a.probe.Context + " does; mend that context, or give its user the right"
+		} else if party.Context != "" {
 			remedy = "for a block that logs in as your context does, run: kubectl tfctx hcl " + plain.Shell(party.Context)
 		}
 		c.report.addProblem(ProviderFails, problem.New("the provider %s cannot log in to %s: %s", party.Address, party.destination(), inProvidersWords(err)).Try(remedy))

@@ -25,17 +25,11 @@ type Connection struct {
 
 // Connection merges the provider's settings as the provider does: one by one, with
 // the block over the environment, and both over the kubeconfig. The error says why
-// the result cannot be known, or may not be tried.
+// the result cannot be known or may not be tried, unless it is an [ErrCannotStart].
 func (p *Provider) Connection() (Connection, error) {
-	if k := p.Kubeconfig; !k.IsKnown() {
-		return Connection{}, fmt.Errorf("%s", k.Gap)
-	}
-	c := Connection{Cluster: api.NewCluster(), User: api.NewAuthInfo()}
-	if p.Kubeconfig.Cluster != nil {
-		c.Cluster = p.Kubeconfig.Cluster.DeepCopy()
-	}
-	if p.Kubeconfig.User != nil {
-		c.User = p.Kubeconfig.User.DeepCopy()
+	c, err := p.kubeconfigEntries()
+	if err != nil {
+		return Connection{}, err
 	}
 
 	given := map[Setting]string{}
@@ -54,7 +48,6 @@ func (p *Provider) Connection() (Connection, error) {
 	p.overrideCluster(c.Cluster, given)
 	overrideUser(c.User, given)
 
-	var err error
 	c.User.Exec, err = p.loginProgram(c.User, c.Cluster.Server)
 	return c, err
 }
@@ -84,7 +77,8 @@ func (p *Provider) overrideCluster(entry *api.Cluster, given map[Setting]string)
 		entry.CertificateAuthority = ""
 	}
 	entry.TLSServerName = cmp.Or(given[TLSServerName], entry.TLSServerName)
-	entry.ProxyURL = cmp.Or(given[ProxyURL], entry.ProxyURL)
+	// The providers take their own proxy for a default, which the kubeconfig's beats.
+	entry.ProxyURL = cmp.Or(entry.ProxyURL, given[ProxyURL])
 }
 
 func overrideUser(entry *api.AuthInfo, given map[Setting]string) {

@@ -75,6 +75,8 @@ type Spec struct {
 	NoHostError string
 	// ContextNeedsKubeconfig is set if naming a context fails when no file is read.
 	ContextNeedsKubeconfig bool
+	// ExecSkipsKubeconfigIn is the source of the fork that reads no kubeconfig if its block has an exec.
+	ExecSkipsKubeconfigIn string
 	// AcceptsV1alpha1 is set if a login command may still speak that version.
 	AcceptsV1alpha1 bool
 }
@@ -117,6 +119,8 @@ var specs = sync.OnceValue(func() []Spec {
 		OfflineTypes: []string{"kubectl_file_documents", "kubectl_path_documents", "kubectl_filename_list", "kubectl_kustomize_documents"},
 		Companion:    "kubernetes",
 		NoHostError:  connectionRefused,
+
+		ExecSkipsKubeconfigIn: "alekc/kubectl",
 	})
 
 	return []Spec{version1(kubernetes), kubernetes, version1(helm2), helm2, helm3, kubectl}
