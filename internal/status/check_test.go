@@ -142,6 +142,14 @@ func checkCases() []checkCase {
 			verdict: status.Disagree, causes: []status.Cause{status.Unreachable}, summary: "dev cannot be reached",
 		},
 		{
+			name: "only the provider's CA vouches for the server, which so gets no token",
+			change: func(w *world) {
+				w.config.Clusters["dev"].CertificateAuthorityData = nil
+				w.settings = strings.Replace(w.settings, w.dev.Token, "SECRET-other", 1)
+			},
+			verdict: status.Disagree, causes: []status.Cause{status.Unreachable}, summary: "dev cannot be reached",
+		},
+		{
 			name: "nothing configures the provider", change: func(w *world) { w.settings = "" },
 			verdict: status.Disagree, causes: []status.Cause{status.Unconfigured}, summary: "dials localhost:80",
 		},

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -48,6 +51,8 @@ type attempt struct {
 	party *Party
 	// probe is set if the connection is the very one of a context, which has been tried already.
 	probe *Probe
+	// guide is the user's context at the same server. It is nil if only --trust-server admits that.
+	guide *contexts.Context
 }
 
 func (c *checker) leaveUntried(party *Party, why error) {
@@ -75,7 +80,16 @@ func (c *checker) logInAs(ctx context.Context, a *attempt) (*kube.Client, error)
 	if a.probe != nil {
 		return a.probe.client, a.probe.err
 	}
-	client, err := kube.Connect(a.Cluster, a.User)
+	// A checkout's CA, server name or URL must not decide who gets the credentials.
+	// So they are tried without any, and the credentials go the way of the user's context.
+	server := a.Cluster
+	if a.guide != nil {
+		if err := c.shakeHands(ctx, a); err != nil {
+			return nil, err
+		}
+		server = a.guide.Cluster
+	}
+	client, err := kube.Connect(server, a.User)
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +99,31 @@ func (c *checker) logInAs(ctx context.Context, a *attempt) (*kube.Client, error)
 	ctx, cancel := cloud.Limit(ctx, c.Timeout)
 	defer cancel()
 	_, err = client.WhoAmI(ctx)
+	if a.guide != nil && kube.StepOf(err).IsNetwork() {
+		return nil, errGuideFails
+	}
 	return client, err
+}
+
+var errGuideFails = errors.New("its server answers, but not to your context, whose settings must carry the credentials")
+
+// shakeHands tries the provider's TLS settings and proxy, and sends no secret.
+func (c *checker) shakeHands(ctx context.Context, a *attempt) error {
+	server := a.Cluster.DeepCopy()
+	// The provider's own URL may have a password or a query.
+	server.Server = a.guide.Server()
+	// Some servers ask for a client certificate before they answer at all.
+	client, err := kube.Connect(server, &api.AuthInfo{
+		LocationOfOrigin:      a.User.LocationOfOrigin,
+		ClientCertificate:     a.User.ClientCertificate,
+		ClientCertificateData: a.User.ClientCertificateData,
+		ClientKey:             a.User.ClientKey,
+		ClientKeyData:         a.User.ClientKeyData,
+	})
+	if err != nil {
+		return err
+	}
+	return c.ping(ctx, &Probe{client: client})
 }
 
 // checkMayRead asks for one object of each kind in each namespace, which is how rights are granted.
@@ -114,6 +152,8 @@ func (c *checker) recordAttempt(a *attempt, err error) {
 	switch {
 	case err == nil:
 		party.Login = LoginWorks
+	case errors.Is(err, errGuideFails):
+		c.leaveUntried(party, err)
 	case step == kube.Skipped:
 		c.leaveUntried(party, errors.New("it may prompt, and was not run"))
 	case a.probe != nil && a.probe.err != nil:

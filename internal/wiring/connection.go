@@ -41,6 +41,10 @@ func (p *Provider) Connection() (Connection, error) {
 		if !v.IsKnown() {
 			return Connection{}, fmt.Errorf("its %s is not known: %s", p.Spec.Name(setting), v.Gap)
 		}
+		// The name is sent in the clear, and is quoted when the certificate lacks it.
+		if setting == TLSServerName && IsSecret(v) {
+			return Connection{}, fmt.Errorf("its %s is sensitive", p.Spec.Name(setting))
+		}
 		given[setting] = v.Text()
 		isCredential := setting == Token || setting == ClientCertificate || setting == Password
 		c.HasStoredLogin = c.HasStoredLogin || isCredential && slices.ContainsFunc(v.Origins, isStored)

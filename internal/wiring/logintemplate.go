@@ -58,6 +58,16 @@ func rebuildLogin(given *api.ExecConfig, server string) (*api.ExecConfig, error)
 	return rebuilt, nil
 }
 
+// IsSameCommand reports whether two logins run one program with the same arguments
+// and variables, however the flags are spelled. The second may be nil.
+func IsSameCommand(a, b *api.ExecConfig) bool {
+	if b == nil || a.Command != b.Command || !slices.Equal(argumentsOf(a.Args), argumentsOf(b.Args)) {
+		return false
+	}
+	byName := func(x, y api.ExecEnvVar) int { return cmp.Compare(x.Name, y.Name) }
+	return slices.Equal(slices.SortedFunc(slices.Values(a.Env), byName), slices.SortedFunc(slices.Values(b.Env), byName))
+}
+
 // argument is a flag with its value, or a word that has no flag.
 type argument struct{ flag, value string }
 
