@@ -177,3 +177,16 @@ resource "kubectl_manifest" "agreed" {
   yaml_body = yamlencode({ apiVersion = "v1", kind = "ConfigMap", metadata = { name = "agreed-kubectl", namespace = "default" } })
 }
 `
+
+func TestStatusChecksTheBlocksThatHCLPrints(t *testing.T) {
+	for cloud, style := range map[string]string{"eks": "data --token", "aks": "static", "gke": "resource --token"} {
+		u := inCopyOf(t, cloud)
+		u.write("objects.tf", throughEachProvider("printed-"+cloud))
+		u.run("kubectl tfctx use beta && kubectl tfctx hcl beta --style " + style + allProviders + " >providers.tf")
+		u.run("terraform init && terraform apply -auto-approve -refresh=false")
+		out := u.run("kubectl tfctx status --no-cloud --strict -o json")
+		if strings.Count(out, `"login": "works"`) != 3 {
+			t.Errorf("%s, %s: status says:\n%s", cloud, style, out)
+		}
+	}
+}

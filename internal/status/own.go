@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -89,6 +90,11 @@ func (c *checker) logInAs(ctx context.Context, a *attempt) (*kube.Client, error)
 		}
 		server = a.guide.Cluster
 	}
+	// This very program makes the token, whether or not it is on PATH.
+	self, err := os.Executable()
+	if a.StandsInForToken && err == nil {
+		a.User.Exec.Command = self
+	}
 	client, err := kube.Connect(server, a.User)
 	if err != nil {
 		return nil, err
@@ -159,6 +165,10 @@ func (c *checker) recordAttempt(a *attempt, err error) {
 	case a.probe != nil && a.probe.err != nil:
 		// The context's failure has been reported.
 		party.Login = LoginFails
+	case a.StandsInForToken && (step == kube.Login || step == kube.LoginProgram):
+		c.leaveUntried(party, problem.New("no token could be made as the cloud's provider makes it, so that login may have expired").
+			Try("for the provider's own message, run: "+c.terraform+" plan"))
+		party.isInDoubt = true
 	case step == kube.Unauthorized && a.HasStoredLogin:
 		c.leaveUntried(party, problem.New("the credentials in state are refused, though a plan may renew them").Run("%s apply -refresh-only", c.terraform))
 		party.isInDoubt = true

@@ -3,6 +3,7 @@ package wiring
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ type Connection struct {
 	User    *api.AuthInfo
 	// HasStoredLogin is set if a credential is as the state has it, which a plan may renew.
 	HasStoredLogin bool
+	// StandsInForToken is set if the login program is tfctx itself, in place of a data source's token.
+	StandsInForToken bool
 }
 
 // Connection merges the provider's settings as the provider does: one by one, with
@@ -35,6 +38,9 @@ func (p *Provider) Connection() (Connection, error) {
 	given := map[Setting]string{}
 	for _, setting := range []Setting{Host, CA, TLSServerName, Insecure, ProxyURL, Token, ClientCertificate, ClientKey, Username, Password} {
 		v := p.Effective(setting)
+		if isShortLived(v) && setting == Token {
+			continue
+		}
 		if isShortLived(v) {
 			return Connection{}, fmt.Errorf("its %s is made anew for each plan", p.Spec.Name(setting))
 		}
@@ -52,15 +58,32 @@ func (p *Provider) Connection() (Connection, error) {
 	p.overrideCluster(c.Cluster, given)
 	overrideUser(c.User, given)
 
+	if token := p.Effective(Token); isShortLived(token) {
+		return p.withFreshToken(c, token)
+	}
 	c.User.Exec, err = p.loginProgram(c.User, c.Cluster.Server)
 	return c, err
 }
 
-// isShortLived reports whether a value is a cloud's token, of which the state has only an expired copy.
-func isShortLived(v tfeval.Value) bool {
-	return slices.ContainsFunc(v.Origins, func(origin tfeval.Origin) bool {
-		return origin.Type() == EKSTokenType || origin.Path == "access_token"
-	})
+// withFreshToken has the built-in login stand in for a short-lived token.
+func (p *Provider) withFreshToken(c Connection, token tfeval.Value) (Connection, error) {
+	// The provider's token beats the kubeconfig's, but any other credential would switch the login off.
+	c.User.Token = ""
+	if hasStaticLogin(c.User) || c.User.AuthProvider != nil {
+		return Connection{}, errTokenNotMade
+	}
+	command, err := p.tokenCommand(token)
+	if err != nil {
+		return Connection{}, err
+	}
+	c.User.Exec = command
+	c.StandsInForToken = true
+	return c, nil
+}
+
+// hasStaticLogin reports whether a user has credentials that switch a login program off.
+func hasStaticLogin(user *api.AuthInfo) bool {
+	return user.Token+user.TokenFile+user.Username+user.ClientCertificate != "" || len(user.ClientCertificateData) > 0
 }
 
 func isStored(origin tfeval.Origin) bool {
@@ -106,9 +129,7 @@ func (p *Provider) loginProgram(user *api.AuthInfo, server string) (*api.ExecCon
 		command = p.loginCommand()
 		command.APIVersion = block.Get("api_version").Text()
 	}
-	// Static credentials switch a login program off.
-	hasStatic := user.Token+user.TokenFile+user.Username+user.ClientCertificate != "" || len(user.ClientCertificateData) > 0
-	if command == nil || hasStatic {
+	if command == nil || hasStaticLogin(user) {
 		return nil, nil //nolint:nilnil // Many logins need no program.
 	}
 	if block.IsEmpty() && p.Wiring.isUsersOwn(user) {
@@ -117,7 +138,31 @@ func (p *Provider) loginProgram(user *api.AuthInfo, server string) (*api.ExecCon
 	if !block.Get("args").IsKnown() || !block.Get("env").IsKnown() || command.APIVersion == "" {
 		return nil, errUnknownCommand
 	}
+	if own := p.Wiring.ownCommandLike(command, server); own != nil {
+		return own, nil
+	}
 	return rebuildLogin(command, server)
+}
+
+// ownCommandLike returns the login of one of the user's contexts at a server, if a
+// given command is a copy of it, as hcl prints. Otherwise it returns nil.
+func (w *Wiring) ownCommandLike(given *api.ExecConfig, server string) *api.ExecConfig {
+	// In a provider's block, a relative path means a file of the checkout.
+	if filepath.Base(given.Command) != given.Command && !filepath.IsAbs(given.Command) {
+		return nil
+	}
+	for _, known := range w.contexts.AtServer(server) {
+		if known.User == nil || !IsSameCommand(given, known.User.Exec) {
+			continue
+		}
+		own := known.User.Exec.DeepCopy()
+		own.APIVersion = given.APIVersion
+		own.InteractiveMode = cmp.Or(own.InteractiveMode, api.IfAvailableExecInteractiveMode)
+		// A provider's block cannot pass the cluster's details.
+		own.ProvideClusterInfo = false
+		return own
+	}
+	return nil
 }
 
 // isUsersOwn reports whether a user entry's login program is one that the user's own kubeconfig has.
