@@ -23,11 +23,16 @@ func syncedFrom(ctx context.Context, s *stack.Stack, known *contexts.Set) (found
 	}
 	address, _ := s.Address()
 	candidates := slices.Concat(known.ClaimedBy(address), known.ClaimedBy(files.RealPath(s.Name)))
+	inState := indexScan(scan, known)
 
 	for _, c := range candidates {
+		if !c.IsPrimary() {
+			continue
+		}
 		for _, claim := range c.Mark.Claims {
 			answer := s.Made(claim)
-			if !c.IsPrimary() || answer == same.No || scan.Status != cluster.Failed && !stillHas(scan, c, claim) {
+			hasLostCluster := scan.Status != cluster.Failed && !inState.stillHas(c, claim)
+			if answer == same.No || hasLostCluster {
 				continue
 			}
 			found.Names = append(found.Names, c.Name)
@@ -45,16 +50,52 @@ func syncedFrom(ctx context.Context, s *stack.Stack, known *contexts.Set) (found
 	return found, makesCluster
 }
 
-// stillHas reports whether a state has the cluster that it once gave a context, though it may have been rebuilt.
-func stillHas(scan cluster.Scan, c *contexts.Context, claim mark.Claim) bool {
-	isSameLineage := scan.Source.Lineage == claim.Lineage
+// scanIndex tells what a state has of a context, without a search through a whole fleet.
+type scanIndex struct {
+	lineage string
+	// hasClusterOf is keyed by a context's name, and the other two by a resource's address.
+	hasClusterOf map[string]bool
+	sightingsAt  map[string][]cluster.Sighting
+	isSkipped    map[string]bool
+}
+
+func indexScan(scan cluster.Scan, known *contexts.Set) scanIndex {
+	index := scanIndex{
+		lineage:      scan.Source.Lineage,
+		hasClusterOf: map[string]bool{},
+		sightingsAt:  map[string][]cluster.Sighting{},
+		isSkipped:    map[string]bool{},
+	}
 	for _, s := range scan.Sightings {
-		isOtherCluster := same.ID(s.ID(), c.Identity.ID()) == same.No || s.Name != c.Identity.Name && s.Name != ""
-		if isSighted(c, s) || isSameLineage && s.Address == claim.Address && !isOtherCluster {
+		index.sightingsAt[s.Address] = append(index.sightingsAt[s.Address], s)
+		for _, c := range known.Near(same.FactsOf(s)) {
+			if isSighted(c, s) {
+				index.hasClusterOf[c.Name] = true
+			}
+		}
+	}
+	for _, skip := range scan.Skipped {
+		index.isSkipped[skip.Address] = true
+	}
+	return index
+}
+
+// stillHas reports whether the state has the cluster that it once gave a context, though it may have been rebuilt.
+func (index scanIndex) stillHas(c *contexts.Context, claim mark.Claim) bool {
+	if index.hasClusterOf[c.Name] {
+		return true
+	}
+	if index.lineage != claim.Lineage {
+		return false
+	}
+	for _, s := range index.sightingsAt[claim.Address] {
+		hasOtherID := same.ID(s.ID(), c.Identity.ID()) == same.No
+		hasOtherName := s.Name != "" && s.Name != c.Identity.Name
+		if !hasOtherID && !hasOtherName {
 			return true
 		}
 	}
-	return isSameLineage && slices.ContainsFunc(scan.Skipped, func(skip cluster.Skip) bool { return skip.Address == claim.Address })
+	return index.isSkipped[claim.Address]
 }
 
 func isSighted(c *contexts.Context, s cluster.Sighting) bool {
