@@ -25,10 +25,11 @@ func (a *app) printStatus(r *status.Report, fleet bool) error {
 	said := map[string]bool{}
 	say := func(label string, c colour, p status.Problem) []string {
 		lines := []string{c.paint(label+":", coloured) + " " + plain.Text(p.Message)}
-		if remedy := fmt.Sprint(p.Remedy); fleet && said[remedy] {
+		remedy := fmt.Sprint(p.Remedy)
+		if fleet && said[remedy] {
 			return lines
 		}
-		said[fmt.Sprint(p.Remedy)] = true
+		said[remedy] = true
 		for _, line := range p.Remedy {
 			lines = append(lines, strings.TrimRight("  "+plain.Text(line), " "))
 		}
@@ -93,10 +94,10 @@ func partyRows(r *status.Report) []row {
 		add("kubectl", "", "", "", "no current context")
 	}
 	for _, p := range r.Contexts {
-		if note := cloudWords(p.Cloud); p.Cloud.State == status.Matches {
+		if p.Cloud.State == status.Matches {
 			add("cloud", p.Context, p.Cluster, p.Cloud.Server, "running; server and CA match")
 		} else if p.Cloud.State != status.None {
-			add("cloud", p.Context, p.Cluster, p.Cloud.Server, note)
+			add("cloud", p.Context, p.Cluster, p.Cloud.Server, cloudWords(p.Cloud))
 		}
 	}
 	return rows
@@ -106,7 +107,8 @@ func probeRows(r *status.Report, p *status.Probe) []row {
 	rows := []row{{red, []string{p.Context, "login", "fails at the step: " + string(p.FailedStep)}}}
 	add := func(what, text string) { rows = append(rows, row{cells: []string{"", what, text}}) }
 	if p.Reachable {
-		rows[0].colour, rows[0].cells[2] = green, fmt.Sprintf("%s, in %s; Kubernetes %s", cmp.Or(p.User, "a user"), cmp.Or(problem.All(p.Groups), "no known group"), p.Version)
+		rows[0].colour = green
+		rows[0].cells[2] = fmt.Sprintf("%s, in %s; Kubernetes %s", cmp.Or(p.User, "a user"), cmp.Or(problem.All(p.Groups), "no known group"), p.Version)
 	}
 	if p.Console != "" {
 		add("console", p.Console)

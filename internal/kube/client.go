@@ -58,9 +58,10 @@ func Connect(server *api.Cluster, user *api.AuthInfo) (*Client, error) {
 		settings.ExecProvider = nil
 	}
 	// Renewing this token would write to the kubeconfig.
-	if old := settings.AuthProvider; old != nil && old.Config["id-token"] == "" {
-		return nil, &Failure{problem.New("it logs in through the auth-provider %q, which is not run", old.Name), Skipped}
-	} else if old != nil {
+	if old := settings.AuthProvider; old != nil {
+		if old.Config["id-token"] == "" {
+			return nil, &Failure{problem.New("it logs in through the auth-provider %q, which is not run", old.Name), Skipped}
+		}
 		settings.AuthProvider = nil
 		settings.BearerToken = old.Config["id-token"]
 	}

@@ -128,7 +128,8 @@ func (c *Client) classify(ctx context.Context, request *http.Request, p *progres
 }
 
 func (c *Client) refusal(status int) error {
-	switch e := problem.New("%d %s", status, http.StatusText(status)); status {
+	e := problem.New("%d %s", status, http.StatusText(status))
+	switch status {
 	case http.StatusUnauthorized:
 		remedy := "its credentials have expired or are another cluster's; refresh the state, and run: kubectl tfctx sync --all"
 		if c.config.ExecProvider != nil {

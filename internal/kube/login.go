@@ -62,7 +62,8 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 	for _, v := range login.Env {
 		cmd.Env = append(cmd.Env, v.Name+"="+v.Value)
 	}
-	if detach(cmd); quiet {
+	detach(cmd)
+	if quiet {
 		cmd.Env = append(cmd.Env, "BROWSER=false", "DISPLAY=", "WAYLAND_DISPLAY=")
 	}
 	var reply struct {

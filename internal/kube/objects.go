@@ -37,7 +37,8 @@ type metadata struct {
 }
 
 func (c *Client) list(ctx context.Context, path string, query url.Values) (all []metadata, err error) {
-	for query.Set("limit", "2000"); ; {
+	query.Set("limit", "2000")
+	for {
 		page, err := ask[struct {
 			Items    []struct{ Metadata metadata }
 			Metadata struct{ Continue string }
@@ -45,9 +46,10 @@ func (c *Client) list(ctx context.Context, path string, query url.Values) (all [
 		for _, item := range page.Items {
 			all = append(all, item.Metadata)
 		}
-		if query.Set("continue", page.Metadata.Continue); err != nil || page.Metadata.Continue == "" {
+		if err != nil || page.Metadata.Continue == "" {
 			return all, err
 		}
+		query.Set("continue", page.Metadata.Continue)
 	}
 }
 
@@ -116,7 +118,8 @@ func (c *Client) Find(ctx context.Context, refs []Ref) map[Ref]Found {
 	for _, ref := range refs {
 		byKind[ref.Kind] = append(byKind[ref.Kind], ref)
 	}
-	f, all := &finder{Client: c, pool: cloud.NewPool()}, map[Ref]Found{}
+	f := &finder{Client: c, pool: cloud.NewPool()}
+	all := map[Ref]Found{}
 	kinds := slices.Collect(maps.Keys(byKind))
 	for i, answers := range cloud.Each(kinds, func(kind Kind) []Found { return f.find(ctx, kind, byKind[kind]) }) {
 		for n, ref := range byKind[kinds[i]] {
@@ -152,7 +155,8 @@ func (f *finder) find(ctx context.Context, kind Kind, refs []Ref) []Found {
 	}
 
 	const few = 8
-	if scope := namespaceOf(refs[0]); len(refs) > few {
+	if len(refs) > few {
+		scope := namespaceOf(refs[0])
 		if slices.ContainsFunc(refs, func(ref Ref) bool { return namespaceOf(ref) != scope }) {
 			scope = ""
 		}
