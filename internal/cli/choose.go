@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
@@ -63,15 +61,6 @@ func (a *app) contextsAt(ctx context.Context, store kubeconfig.Store, path strin
 	return found.Names, err
 }
 
-// warnIfStale warns of a context whose cluster is believed to be gone. It goes by
-// the outline, so that a switch need not parse the kubeconfig.
-func (a *app) warnIfStale(outline *kubeconfig.Outline, name string) {
-	if mark.LooksStale(outline.Summary(name, mark.Extension).Keys) {
-		a.complain("warning", problem.New("context %q is stale: its cluster is no longer in its source", name).
-			Try("if the cluster is back, sync its stack; if it is gone, run: kubectl tfctx forget "+plain.Shell(name)))
-	}
-}
-
 func noSuchContext(word string, names []string) error {
 	err := problem.New("there is no context %q", word)
 	if info, statErr := os.Stat(word); statErr == nil && info.IsDir() {
@@ -84,10 +73,10 @@ func noSuchContext(word string, names []string) error {
 // Where a person is there to ask, the picker settles what they leave open.
 func (a *app) choose(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
 	name, err := a.findOne(ctx, store, outline, args)
-	if err == nil {
-		a.warnIfStale(outline, name)
+	if err != nil {
+		return "", err
 	}
-	return name, err
+	return name, a.checkUsable(store, outline, name)
 }
 
 func (a *app) findOne(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {

@@ -22,13 +22,8 @@ func previousNamespace(s kubeconfig.Store, context string) previous {
 }
 
 func previousOf(s kubeconfig.Store, subject string) previous {
-	return previous(stateFile(s, "previous", subject))
-}
-
-// stateFile returns the file, in a folder of the state directory, that belongs to a kubeconfig and a subject.
-func stateFile(s kubeconfig.Store, folder, subject string) string {
 	sum := sha256.Sum256([]byte(files.RealPath(s.Target()) + subject))
-	return filepath.Join(stateDir(s), folder, hex.EncodeToString(sum[:8]))
+	return previous(filepath.Join(stateDir(s), "previous", hex.EncodeToString(sum[:8])))
 }
 
 // get returns "" when there is none.

@@ -46,10 +46,7 @@ func (a *app) selectContexts(ctx context.Context, store kubeconfig.Store, words 
 	}
 	slices.Sort(chosen.names)
 	chosen.names = slices.Compact(chosen.names)
-	for _, name := range chosen.names {
-		a.warnIfStale(outline, name)
-	}
-	return chosen, nil
+	return chosen, a.checkUsable(store, outline, chosen.names...)
 }
 
 func ambiguous(word string, names []string) error {

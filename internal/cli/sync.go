@@ -141,7 +141,6 @@ func (a *app) sync(ctx context.Context, r syncer.Request, format string) error {
 		return problem.New("--use: %w", pinnedError(pinned))
 	}
 	r.Store = a.userStore()
-	r.HistoryFile = stateFile(r.Store, "history", "")
 	r.Home = home()
 	r.Stdin = a.In
 	r.Pool = cloud.NewPool()

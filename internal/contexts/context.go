@@ -72,6 +72,16 @@ func (c *Context) IsPrimary() bool { return c.IsOurs() && c.Mark.Variant == "" }
 // IsStale reports whether the context is ours, and its cluster is believed to be gone.
 func (c *Context) IsStale() bool { return c.IsOurs() && c.Mark.Stale() }
 
+// HasStrayEntry reports whether the context is ours, and refers to an entry that was
+// written for another cluster. An earlier file of KUBECONFIG then has one of the same name.
+func (c *Context) HasStrayEntry() bool {
+	if !c.IsOurs() || c.Cluster == nil {
+		return false
+	}
+	entry, status := mark.Read(c.Cluster.Extensions)
+	return status == mark.Ours && entry.ID != c.Mark.ID
+}
+
 // IsPipedOnly reports whether the context is ours, and its every source is a pipe, which cannot be read again.
 func (c *Context) IsPipedOnly() bool {
 	canBeRead := func(claim mark.Claim) bool { return !source.IsPipe(claim.Key) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
@@ -37,11 +38,14 @@ func followsCurrentContext(p *wiring.Provider) []Finding {
 func contextMeantFor(p *wiring.Provider) string {
 	w := p.Wiring
 	var names []string
+	isAsked := map[*tfeval.Module]bool{}
 	for _, user := range p.Users {
-		names = append(names, w.ContextFor(likeliestCluster(w, user, w.ClusterResources)))
+		if !isAsked[user.Module] {
+			isAsked[user.Module] = true
+			names = append(names, w.ContextFor(likeliestCluster(w, user, w.ClusterResources), p.Kubeconfig))
+		}
 	}
-	names = slices.Compact(names)
-	if len(names) != 1 || p.Kubeconfig.Config.Contexts[names[0]] == nil {
+	if len(slices.Compact(names)) != 1 {
 		return ""
 	}
 	return names[0]

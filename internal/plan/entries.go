@@ -128,8 +128,16 @@ func (c *context) entrySuffix() string {
 		parts = append(parts, string(c.mark.Fingerprints[0]))
 	}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return "_" + hex.EncodeToString(sum[:4])
+	return "_" + hex.EncodeToString(sum[:digestSize])
 }
+
+// IsUniqueEntryName reports whether the name of an entry of ours ends as [context.entrySuffix] makes it.
+func IsUniqueEntryName(name string) bool {
+	digest, err := hex.DecodeString(name[strings.LastIndex(name, "_")+1:])
+	return err == nil && len(digest) == digestSize && strings.Count(name, "_") > 1
+}
+
+const digestSize = 4
 
 // renameEntries gives the entries that are a context's own the names that they should have.
 func (x *index) renameEntries(c *context) {

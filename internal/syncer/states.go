@@ -3,10 +3,12 @@ package syncer
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
@@ -25,6 +27,8 @@ func (r *reader) readPath(ctx context.Context, j job, path string) []source.Sour
 		return []source.Source{j.readURL(ctx, s)}
 	case stack.IsURL(j.rememberedKey) && addressOf(s) != j.rememberedKey && s.ShortAddress() != j.rememberedKey:
 		return []source.Source{r.readLeftBehind(ctx, j, s)}
+	case j.hasLeftFile(s):
+		return []source.Source{j.readStack(ctx, r.stacks.Open(j.rememberedKey, j.request))}
 	case s.Kind == stack.Directory && j.recursive:
 		return foundBy(j.searchOf(path), r.readTree(ctx, j, path))
 	case s.Kind == stack.Directory:
@@ -32,6 +36,18 @@ func (r *reader) readPath(ctx context.Context, j job, path string) []source.Sour
 	default:
 		return []source.Source{j.readStack(ctx, s)}
 	}
+}
+
+// hasLeftFile reports whether a remembered root has been initialised for another state
+// since, and the file that it had is still there. A unit's old cache is no state any more.
+func (j job) hasLeftFile(s *stack.Stack) bool {
+	isRoot := s.Kind == stack.Directory && !tfconfig.IsUnit(s.Dir)
+	if !isRoot || !filepath.IsAbs(j.rememberedKey) || !files.Exists(j.rememberedKey) {
+		return false
+	}
+	// Terraform leaves the old file behind when it moves a state to a remote backend.
+	now := addressOf(s)
+	return filepath.IsAbs(now) && now != j.rememberedKey
 }
 
 // addressOf returns that of the state which a backend keeps for a stack now. It is ""

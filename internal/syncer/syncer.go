@@ -46,8 +46,6 @@ type Request struct {
 	DryRun bool
 
 	Store kubeconfig.Store
-	// HistoryFile is not read: each file of the store has a history beside the store's backups.
-	HistoryFile string
 	// Home is the directory under which the user's settings are.
 	Home string
 	// Stdin is what the path "-" reads.

@@ -109,6 +109,9 @@ func (r *Resource) namesOtherState(copied tfstate.Value) bool {
 	if r.Type() != remoteStateType || copied.Get("backend").IsNull() {
 		return false
 	}
+	if r.hasChanged("backend", copied) {
+		return true
+	}
 	workspace := r.Config.Get("workspace")
 	formerWorkspace := cmp.Or(copied.Get("workspace").Text(), tfconfig.DefaultWorkspace)
 	if workspace.IsKnown() && cmp.Or(workspace.Text(), tfconfig.DefaultWorkspace) != formerWorkspace {

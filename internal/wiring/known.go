@@ -144,10 +144,20 @@ func disagreesWithState(match *contexts.Context, c Cluster) bool {
 	return same.CA(match.CA(), c.CA) == same.No
 }
 
-// ContextFor returns the name of the user's context for a cluster, or "".
-func (w *Wiring) ContextFor(c Cluster) string {
-	if match := w.contextOf(c, ""); match != nil {
-		return match.Name
+// ContextFor returns the name of the user's context for a cluster, if a provider's
+// kubeconfig has that context with the same endpoint. Otherwise it returns "".
+func (w *Wiring) ContextFor(c Cluster, k Kubeconfig) string {
+	match := w.contextOf(c, "")
+	if match == nil || k.Config.Contexts[match.Name] == nil {
+		return ""
 	}
-	return ""
+	entry := k.Config.Clusters[k.Config.Contexts[match.Name].Cluster]
+	if entry == nil {
+		return ""
+	}
+	there := same.Facts{Servers: []string{entry.Server}, CA: contexts.ReadCA(w.Stack.Environment().Files, entry)}
+	if same.Endpoint(match.Facts(), there) == same.No {
+		return ""
+	}
+	return match.Name
 }
