@@ -77,6 +77,7 @@ linters:
           files: ["**/internal/cli/**", "!$test"]
           deny:
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/backend, desc: "cli reaches Terraform through a stack or a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/terragrunt, desc: "cli reaches Terraform through a stack or a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/tfeval, desc: "cli reaches Terraform through a stack or a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/workdir, desc: "cli reaches Terraform through a stack or a job" }
         below-verbs:
@@ -89,6 +90,7 @@ linters:
           deny:
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/doctor, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/hclgen, desc: "only cli calls a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/stackmap, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/status, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/syncer, desc: "only cli calls a job" }
         below-nouns:
@@ -96,6 +98,7 @@ linters:
             - "!**/internal/cli/**"
             - "!**/internal/doctor/**"
             - "!**/internal/hclgen/**"
+            - "!**/internal/stackmap/**"
             - "!**/internal/status/**"
             - "!**/internal/syncer/**"
             - "!**/internal/contexts/**"

@@ -50,23 +50,16 @@ type Config struct {
 	isEvaluated bool
 }
 
-// UpstreamConfig returns that of a terraform_remote_state block in a directory.
-func UpstreamConfig(backendType string, settings cty.Value, dir string) Config {
-	c := newConfig(backendType)
-	c.set("", settings, fromCheckout)
-	c.dir = dir
-	c.isEvaluated = true
-	return c
-}
-
 func newConfig(backendType string) Config {
 	return Config{Type: backendType, values: map[string]setting{}, pending: map[string]bool{}}
 }
 
-// set flattens a value. What is null or cannot be worked out is left unset.
+// set flattens a value. What is null is left unset, and what is not known is pending.
 func (c Config) set(key string, v cty.Value, from origin) {
 	switch {
-	case !v.IsKnown() || v.IsNull():
+	case !v.IsKnown():
+		c.pending[key] = true
+	case v.IsNull():
 	case tfconfig.IsHuge(v):
 	case v.Type().IsPrimitiveType():
 		if text, err := convert.Convert(v, cty.String); err == nil {

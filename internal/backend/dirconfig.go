@@ -20,21 +20,17 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 )
 
-// DirConfig returns the config of a directory's backend. The overrides are
-// KEY=VALUE pairs and files, as for "terraform init -backend-config".
-func DirConfig(dir workdir.Dir, overrides []string) (Config, error) {
+// DirConfig returns the config of a directory's backend. The items are KEY=VALUE
+// pairs and files, as for "terraform init -backend-config": those of one of the
+// checkout's environments, and the user's own on top.
+func DirConfig(dir workdir.Dir, environment, overrides []string) (Config, error) {
 	block := blockConfig(dir)
 	record, err := recordedConfig(dir)
 	if err != nil {
 		return Config{}, err
 	}
-	given := newConfig("")
-	for _, item := range overrides {
-		if err := given.override(item, dir.Named); err != nil {
-			return Config{}, err
-		}
-	}
-	if err := given.checkSpelling(); err != nil {
+	given, err := overridesOf(environment, overrides, dir.Named)
+	if err != nil {
 		return Config{}, err
 	}
 
@@ -63,6 +59,30 @@ func DirConfig(dir workdir.Dir, overrides []string) (Config, error) {
 	maps.Copy(c.values, given.values)
 	c.dir = dir.Path
 	return c, nil
+}
+
+// overridesOf reads the -backend-config items that a checkout gives, and then those that the user does.
+func overridesOf(ofCheckout, ofUser []string, dir string) (Config, error) {
+	given := newConfig("")
+	for _, item := range ofCheckout {
+		if err := given.override(item, dir); err != nil {
+			return Config{}, err
+		}
+	}
+	for key, value := range given.values {
+		if value.from == fromUser {
+			given.values[key] = setting{text: value.text, from: fromCheckout}
+		}
+	}
+
+	own := newConfig("")
+	for _, item := range ofUser {
+		if err := own.override(item, dir); err != nil {
+			return Config{}, err
+		}
+	}
+	maps.Copy(given.values, own.values)
+	return given, own.checkSpelling()
 }
 
 // checkPending refuses a setting that matters, would have to be evaluated, and is not given.

@@ -25,7 +25,7 @@ func placeKeys() []string {
 
 func identityKeys() []string {
 	return []string{
-		"region", "profile", "role_arn", "assume_role.role_arn", "assume_role.session_name",
+		"region", "profile", firstRoleKey, "role_arn", "assume_role.role_arn", "assume_role.session_name",
 		"resource_group_name", "subscription_id", "tenant_id", "use_azuread_auth", "impersonate_service_account",
 	}
 }

@@ -93,6 +93,7 @@ func awsSource(c Config) (source aws.Source, err error) {
 		Role: aws.Role{
 			ARN: c.text(role+"role_arn", "role_arn"), Session: c.text(role+"session_name", "session_name"), ExternalID: c.text(role+"external_id", "external_id"),
 		},
+		FirstRole: aws.Role{ARN: c.text(firstRoleKey)},
 		WebIdentity: aws.Role{
 			ARN: c.text(web + "role_arn"), Session: c.text(web + "session_name"),
 			Token: c.text(web + "web_identity_token"), TokenFile: c.path(c.text(web+"web_identity_token_file", "AWS_WEB_IDENTITY_TOKEN_FILE")),

@@ -54,7 +54,11 @@ func (a *app) contextsAt(ctx context.Context, store kubeconfig.Store, path strin
 	if err != nil {
 		return nil, err
 	}
-	found, err := wiring.ContextsOf(ctx, stack.OpenOffline(path), set)
+	s := stack.OpenOfflineIn(path, a.env)
+	if a.env != "" {
+		a.notePairing(s.Pairing())
+	}
+	found, err := wiring.ContextsOf(ctx, s, set)
 	for _, doubt := range found.Doubts {
 		a.complain("warning", doubt)
 	}
@@ -72,6 +76,10 @@ func noSuchContext(word string, names []string) error {
 // choose returns the one context that the arguments, at most one, stand for.
 // Where a person is there to ask, the picker settles what they leave open.
 func (a *app) choose(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
+	args, err := a.withEnv(args)
+	if err != nil {
+		return "", err
+	}
 	name, err := a.findOne(ctx, store, outline, args)
 	if err != nil {
 		return "", err

@@ -50,6 +50,8 @@ type app struct {
 	version string
 	// kubeconfig is the value of --kubeconfig.
 	kubeconfig string
+	// env is the --env of a command that takes a directory in the place of a context.
+	env string
 	// started is set once the command line has been accepted.
 	started bool
 	// hasChild is set once shell or exec has taken over the signals for its program.
@@ -137,7 +139,7 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
 	root.AddCommand(
 		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
-		a.hclCommand(), a.doctorCommand(), a.statusCommand(), a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
+		a.hclCommand(), a.mapCommand(), a.doctorCommand(), a.statusCommand(), a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
 	)
 	completeNothingElse(root)
 	return root

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,7 @@ signed in to, and open it if there is a browser.`,
 		},
 	}
 	cmd.Flags().BoolVar(&onlyPrint, "print", false, "do not open a browser")
+	envFlag(cmd, &a.env)
 	outputFlag(cmd, &format)
 	return cmd
 }
@@ -39,7 +41,7 @@ func (a *app) console(ctx context.Context, words []string, format string, onlyPr
 		return err
 	}
 	if len(chosen.names) > 1 {
-		return ambiguous(words[0], chosen.names)
+		return ambiguous(strings.Join(words, " "), chosen.names)
 	}
 	c := set.Named(chosen.names[0])
 	link := c.Console()

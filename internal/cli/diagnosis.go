@@ -23,11 +23,13 @@ type doctorJSON struct {
 
 type uncheckedJSON struct {
 	Root    string `json:"root"`
+	Env     string `json:"env,omitempty"`
 	Message string `json:"message"`
 }
 
 type providerJSON struct {
 	Root    string     `json:"root"`
+	Env     string     `json:"env,omitempty"`
 	Address string     `json:"address"`
 	Type    string     `json:"type"`
 	File    string     `json:"file"`
@@ -51,6 +53,7 @@ func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
 		for _, p := range d.Providers {
 			report.Providers = append(report.Providers, providerJSON{
 				Root:    d.Dir,
+				Env:     d.Env,
 				Address: p.Address,
 				Type:    p.Type,
 				File:    p.At.Filename,
@@ -61,7 +64,7 @@ func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
 		}
 		report.Findings = append(report.Findings, d.Findings...)
 		for _, message := range d.Unchecked() {
-			report.Unchecked = append(report.Unchecked, uncheckedJSON{Root: d.Dir, Message: message})
+			report.Unchecked = append(report.Unchecked, uncheckedJSON{Root: d.Dir, Env: d.Env, Message: message})
 		}
 	}
 	return report
@@ -90,6 +93,10 @@ func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, format string) error 
 	out := bufio.NewWriter(a.Out)
 	coloured := wantsColour(a.Out)
 	for _, d := range diagnoses {
+		// The files of an environment or a unit may be those of others too.
+		if (d.Env != "" || d.IsUnit) && len(d.Providers)+len(d.Findings) > 0 {
+			fmt.Fprintln(out, plain.Text(d.Label)+":")
+		}
 		if len(d.Providers) > 0 {
 			fmt.Fprintln(out, strings.Join(align(providerRows(d.Providers), false), "\n")+"\n")
 		}

@@ -59,6 +59,8 @@ func (p places) source(c mark.Claim) string {
 		return source.Stdin
 	case c.Workspace == "":
 		return p.short(c.Key)
+	case c.Env != "":
+		return p.short(c.Dir) + " (env " + c.Env + ")"
 	case c.Workspace == tfconfig.DefaultWorkspace:
 		return p.short(c.Dir)
 	default:

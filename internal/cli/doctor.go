@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
@@ -16,8 +17,8 @@ import (
 type doctorFlags struct {
 	stackFlags
 
-	recursive, remote, strict bool
-	failOn, output            string
+	recursive, allEnvs, remote, strict bool
+	failOn, output                     string
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -47,6 +48,7 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
 	flags.SortFlags = false
 	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root and Terragrunt unit below each DIR")
 	flags.BoolVar(&f.remote, "remote-state", false, "read remote state too, and the states that the code reads")
+	allEnvsFlag(cmd, &f.allEnvs)
 	f.add(cmd, 2*time.Minute)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "exit with 3 at this `SEVERITY`", append(plain.Strings(doctor.Severities()), "never")...)
 	strictFlag(cmd, &f.strict)
@@ -66,13 +68,14 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 
 	needsAttention := false
 	for _, d := range diagnoses {
-		if d.StateErr != nil {
-			a.complain("error", d.StateErr)
+		a.notePairing(d.Pairing)
+		if d.Err != nil {
+			a.complain("error", d.Err)
 		}
 		for _, note := range d.NotChecked {
-			a.statusf("%s: %s", d.Dir, note)
+			a.statusf("%s: %s", d.Label, note)
 		}
-		if d.StateErr != nil || slices.ContainsFunc(d.Findings, f.failsOn) || f.strict && len(d.Unchecked()) > 0 {
+		if d.Err != nil || slices.ContainsFunc(d.Findings, f.failsOn) || f.strict && len(d.Unchecked()) > 0 {
 			needsAttention = true
 		}
 	}
@@ -86,11 +89,8 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 }
 
 func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, error) {
-	dirs, err := stack.FindDirs(named, f.recursive)
-	if err != nil {
-		return doctor.Request{}, err
-	}
-	reading, err := f.stackRequest(dirs, f.remote)
+	opener := stack.NewOpener(cloud.NewPool(), f.timeout)
+	locations, reading, err := f.findStacks(opener, named, stack.Search{Recursive: f.recursive, AllEnvs: f.allEnvs}, f.remote)
 	if err != nil {
 		return doctor.Request{}, err
 	}
@@ -98,7 +98,7 @@ func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, erro
 	if err != nil {
 		return doctor.Request{}, err
 	}
-	return doctor.Request{Dirs: dirs, Stack: reading, Timeout: f.timeout, Contexts: set}, nil
+	return doctor.Request{Opener: opener, Locations: locations, Stack: reading, Contexts: set}, nil
 }
 
 func (f doctorFlags) failsOn(finding doctor.Finding) bool {

@@ -43,7 +43,7 @@ any run failed.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dash := cmd.ArgsLenAtDash()
-			if dash < 1 || dash == len(args) {
+			if dash < 0 || dash == 0 && a.env == "" || dash == len(args) {
 				return usageError{problem.New("exec takes a context, then --, then a command").Try("such as: kubectl tfctx exec prod -- kubectl get nodes")}
 			}
 			if parallel < 1 {
@@ -66,6 +66,7 @@ any run failed.`,
 			})
 		},
 	}
+	envFlag(cmd, &a.env)
 	l.addFlags(cmd)
 	cmd.Flags().IntVarP(&parallel, "parallel", "p", 4, "run on at most `N` contexts at a time")
 	return cmd

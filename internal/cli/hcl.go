@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/hclgen"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -62,6 +65,7 @@ the cluster's), and "context" (the kubeconfig; the default for the rest).`,
 	flags.BoolVar(&f.outputs, "outputs", false, "print the outputs that supply the variables style")
 	choiceFlag(cmd, &f.helmVersion, "helm-version", "", "the helm provider's `MAJOR` version, if not the directory's", "2", "3")
 	flags.StringVar(&f.dir, "dir", ".", "the Terraform `DIR` that the code is for")
+	envFlag(cmd, &a.env)
 	return cmd
 }
 
@@ -102,6 +106,21 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 	if f.all {
 		words = []string{"*"}
 	}
+	// The environment is that of --dir, unless it only goes with the directories that are named.
+	forCode := stack.OpenOfflineIn(f.dir, a.env)
+	namesDirs := len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !isPath(word) })
+	_, err := forCode.Chosen()
+	switch {
+	case a.env == "":
+	case err != nil && namesDirs:
+		forCode = stack.OpenOffline(f.dir)
+	case err != nil:
+		return fmt.Errorf("%s: %w", f.dir, err)
+	case len(words) == 0:
+		words = []string{files.RealPath(f.dir)}
+	case !namesDirs:
+		a.env = ""
+	}
 	set, chosen, err := a.contextsOrCurrent(ctx, words)
 	if err != nil {
 		return err
@@ -117,7 +136,7 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 		Contexts:        set,
 		Names:           chosen.names,
 		Output:          f.output(),
-		Stack:           stack.OpenOffline(f.dir),
+		Stack:           forCode,
 		HelmVersion:     f.helmVersion,
 		Auth:            f.auth,
 		KubeconfigPaths: a.userStore().Paths,

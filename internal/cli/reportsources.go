@@ -15,6 +15,9 @@ func (a *app) printSources(sources []source.Source, p places) {
 	reasonOf := func(s source.Source) string { return fmt.Sprint(s.Cause, problem.Remedy(s.Cause)) }
 	failingOf := map[string][]string{}
 	for _, s := range sources {
+		if !s.IsRemembered {
+			a.notePairing(s.Pairing)
+		}
 		if s.Err != nil && !slices.Contains(failingOf[reasonOf(s)], p.short(s.Name)) {
 			failingOf[reasonOf(s)] = append(failingOf[reasonOf(s)], p.short(s.Name))
 		}

@@ -20,6 +20,10 @@ type selection struct {
 
 // selectContexts expands names, paths and globs.
 func (a *app) selectContexts(ctx context.Context, store kubeconfig.Store, words []string) (selection, error) {
+	words, err := a.withEnv(words)
+	if err != nil {
+		return selection{}, err
+	}
 	outline, err := store.Outline()
 	if err != nil {
 		return selection{}, err
@@ -61,7 +65,7 @@ func (a *app) contextsOrCurrent(ctx context.Context, words []string) (*contexts.
 	if err != nil {
 		return nil, selection{}, err
 	}
-	if len(words) == 0 {
+	if len(words) == 0 && a.env == "" {
 		current := a.currentIn(set)
 		if err := checkCurrent(current, set.Named(current) != nil); err != nil {
 			return nil, selection{}, err

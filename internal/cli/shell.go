@@ -40,6 +40,7 @@ the context's name, for your prompt.`,
 			})
 		},
 	}
+	envFlag(cmd, &a.env)
 	l.addFlags(cmd)
 	return cmd
 }

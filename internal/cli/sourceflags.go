@@ -10,7 +10,9 @@ import (
 // addSourceFlags adds the flags that a standing source in the settings has as keys.
 func addSourceFlags(cmd *cobra.Command, s *settings.Source) {
 	flags := cmd.Flags()
-	flags.BoolVarP(&s.Recursive, "recursive", "r", false, "read every root and Terragrunt unit below each PATH")
+	flags.BoolVarP(&s.Recursive, "recursive", "r", false, "read every root and Terragrunt unit below each PATH, or every state below a URL")
+	envFlag(cmd, &s.Env)
+	allEnvsFlag(cmd, &s.AllEnvs)
 	backendFlags(cmd, &s.Workspace, &s.BackendConfig)
 	flags.BoolVar(&s.AllWorkspaces, "all-workspaces", false, "read every workspace")
 	flags.StringSliceVar(&s.Clouds, "cloud", nil, "sync every cluster in these `CLOUDS`: aws, azure, gcp")

@@ -33,14 +33,34 @@ func (f *stackFlags) add(cmd *cobra.Command, defaultTimeout time.Duration) {
 		f.request.Variables = append(f.request.Variables, stack.Variable{File: cmp.Or(path, ".")})
 		return nil
 	})
+	envFlag(cmd, &f.request.Env)
 	backendFlags(cmd, &f.request.Workspace, &f.request.BackendConfig)
 	trustFlag(cmd, &f.request.TrustedHosts)
 	flags.DurationVar(&f.timeout, "timeout", defaultTimeout, "wait this much `TIME` for an answer")
 }
 
-// stackRequest checks the flags against the directories that they are for. If
-// remote state may be read, it adds the hosts that the user's settings trust.
-func (f *stackFlags) stackRequest(dirs []string, remote bool) (stack.Request, error) {
+// findStacks checks the flags, and returns the stacks that some directories stand for, with how to open them.
+func (f *stackFlags) findStacks(opener *stack.Opener, named []string, search stack.Search, remote bool) ([]stack.Location, stack.Request, error) {
+	if f.request.Env != "" && search.AllEnvs {
+		return nil, stack.Request{}, usage("--env and --all-envs exclude each other")
+	}
+	request, err := f.stackRequest(remote)
+	if err != nil {
+		return nil, request, err
+	}
+	locations, err := opener.Find(named, search, request)
+	if err != nil {
+		return nil, request, err
+	}
+	var dirs []string
+	for _, l := range locations {
+		dirs = append(dirs, l.Dir)
+	}
+	return locations, request, stack.CheckVariableFiles(request.Variables, dirs)
+}
+
+// stackRequest checks the flags. If remote state may be read, it adds the hosts that the user's settings trust.
+func (f *stackFlags) stackRequest(remote bool) (stack.Request, error) {
 	if f.timeout <= 0 {
 		return stack.Request{}, usage("--timeout must be more than 0")
 	}
@@ -48,9 +68,6 @@ func (f *stackFlags) stackRequest(dirs []string, remote bool) (stack.Request, er
 		return stack.Request{}, usage("--var takes NAME=VALUE")
 	}
 	request := f.request
-	if err := stack.CheckVariableFiles(request.Variables, dirs); err != nil {
-		return stack.Request{}, err
-	}
 	if !remote {
 		request.Offline = true
 		return request, nil

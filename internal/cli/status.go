@@ -113,16 +113,17 @@ func (a *app) statusRequest(named []string, f statusFlags) (status.Request, erro
 	if len(named) == 0 && !f.all && stack.HasCode(".") {
 		named = []string{"."}
 	}
-	dirs, err := stack.FindDirs(named, false)
-	if err != nil {
-		return r, problem.New("%w", err).Try("name a Terraform directory")
-	}
-	if len(dirs) > 0 {
-		r.Dir = dirs[0]
-	}
-	r.Stack, err = f.stackRequest(dirs, true)
+	opener := stack.NewOpener(r.Pool, f.timeout)
+	locations, reading, err := f.findStacks(opener, named, stack.Search{}, true)
 	if err != nil {
 		return r, err
+	}
+	r.Stack = reading
+	if len(locations) > 0 {
+		r.Dir = locations[0].Dir
+		a.notePairing(opener.Open(r.Dir, reading).Pairing())
+	} else if reading.Env != "" {
+		return r, usage("--env is for a Terraform directory")
 	}
 	r.Contexts, err = contexts.Load(a.userStore())
 	if err != nil {

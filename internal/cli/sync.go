@@ -48,6 +48,8 @@ until they are given again.`,
 			"The clusters of this directory's selected workspace", "sync",
 			"Every stack and workspace of a repository", "sync --recursive --all-workspaces ~/src/infra",
 			"A fresh clone with a partial backend block; switch to its cluster", "sync --backend-config prod.hcl --use",
+			"One of a root's environments, or each", "sync --env prod", "", "sync --all-envs",
+			"Every state in a bucket, with no checkout", "sync --recursive s3://acme-state/live/",
 			"Log in with a profile, and put the account in the names", "sync ./prod --aws-profile prod --name '{{.Account}}-{{.Name}}'",
 			"Check the state against the cloud", "sync --refresh",
 			"Every tagged EKS cluster in several accounts", "sync --cloud aws --aws-profile 'prod-*' --aws-region all --tag team=shop",
@@ -88,7 +90,7 @@ until they are given again.`,
 // complete checks the flags, and fills in the rest of the request from them.
 func (f *syncFlags) complete(flags *pflag.FlagSet, paths []string) error {
 	r := &f.request
-	for _, name := range []string{"recursive", "workspace", "all-workspaces", "backend-config", "cloud", "aws-region", "azure-subscription", "gcp-project"} {
+	for _, name := range []string{"recursive", "env", "all-envs", "workspace", "all-workspaces", "backend-config", "cloud", "aws-region", "azure-subscription", "gcp-project"} {
 		if r.All && (flags.Changed(name) || len(paths) > 0) {
 			return problem.New("--all reads each source as it was read before, and takes no PATH and no --%s", name).Try("sync the source by itself to change how it is read")
 		}

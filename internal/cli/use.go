@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) useCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "use [NAME|-|DIR]",
 		Short: "Switch to a context",
 		Long: `Switch to a context, whoever wrote it.
@@ -22,12 +22,15 @@ Without one, a picker opens.`,
 		Example: examples(
 			"By name, and back again", "use prod", "", "use -",
 			"The cluster of this Terraform directory", "use .",
+			"That of one of its environments", "use . --env prod",
 			"Pick from a list", "use",
 		),
 		Args:              arguments(0, 1, "at most one context"),
 		ValidArgsFunction: firstOnly(a.completeContexts(a.store, false)),
 		RunE:              func(cmd *cobra.Command, args []string) error { return a.use(cmd.Context(), args) },
 	}
+	envFlag(cmd, &a.env)
+	return cmd
 }
 
 func (a *app) use(ctx context.Context, args []string) error {

@@ -5,9 +5,9 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -20,32 +20,37 @@ import (
 
 // Request says which stacks to examine, and how.
 type Request struct {
-	Dirs  []string
-	Stack stack.Request
-	// Timeout is for each remote state.
-	Timeout  time.Duration
-	Contexts *contexts.Set
+	// Opener opens each of the locations as Stack says.
+	Opener    *stack.Opener
+	Locations []stack.Location
+	Stack     stack.Request
+	Contexts  *contexts.Set
 }
 
 // Diagnosis is the result for one stack. It keeps none of the stack's code or
 // state, so that a whole repository fits in memory.
 type Diagnosis struct {
-	Dir       string
+	stack.Location
+
+	// Label names the stack, and Pairing says which of its environment's files it was given.
+	Label, Pairing string
+	// IsUnit is set for a Terragrunt unit, whose findings may be in files that others share.
+	IsUnit    bool
 	Providers []Provider
 	Findings  []Finding
 	// NotChecked says which parts could not be looked at.
 	NotChecked []string
 	// Unknown says which providers in use have a target that is not known.
 	Unknown []string
-	// StateErr says why the stack was examined without its state.
-	StateErr error
+	// Err says why the stack was examined without its state, or not at all.
+	Err error
 }
 
 // Unchecked returns all that keeps the diagnosis from being whole.
 func (d Diagnosis) Unchecked() []string {
 	all := slices.Concat(d.NotChecked, d.Unknown)
-	if d.StateErr != nil {
-		all = append(all, "its state cannot be read: "+d.StateErr.Error())
+	if d.Err != nil {
+		all = append(all, d.Err.Error())
 	}
 	if slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Rule == "syntax" }) {
 		all = append(all, "its providers are not checked until its files can be read")
@@ -65,13 +70,13 @@ type Provider struct {
 // Run examines stacks side by side, and returns their diagnoses in order. It
 // fails only if it is interrupted.
 func Run(ctx context.Context, r Request) ([]Diagnosis, error) {
-	stacks := stack.NewOpener(cloud.NewPool(), r.Timeout)
+	r.Opener.KeepStates()
 	// A pool of its own bounds the stacks in memory. Sharing the opener's would
 	// deadlock, since an examination waits for a read.
 	examinations := cloud.NewPool()
-	all := cloud.Each(r.Dirs, func(dir string) Diagnosis {
+	all := cloud.Each(r.Locations, func(l stack.Location) Diagnosis {
 		d, _ := cloud.Call(ctx, examinations, func() (Diagnosis, error) {
-			return diagnose(ctx, stacks.Open(dir, r.Stack), r.Contexts), nil
+			return diagnose(ctx, r.Opener.OpenAt(l, r.Stack), r.Contexts), nil
 		})
 		return d
 	})
@@ -79,14 +84,19 @@ func Run(ctx context.Context, r Request) ([]Diagnosis, error) {
 }
 
 func diagnose(ctx context.Context, s *stack.Stack, known *contexts.Set) Diagnosis {
+	d := Diagnosis{Location: stack.Location{Dir: s.Name, Env: s.Env()}, Label: s.Label(), Pairing: s.Pairing(), IsUnit: s.IsUnit()}
 	w, err := wiring.New(ctx, s, known)
 	if err != nil {
-		return Diagnosis{Dir: s.Name, NotChecked: []string{fmt.Sprint("not checked: ", err)}}
+		d.Err = fmt.Errorf("%s: %w", s.Label(), err)
+		return d
 	}
-	d := Diagnosis{Dir: s.Name, Findings: Findings(w), StateErr: w.StateErr}
+	d.Findings = Findings(w)
+	if !errors.Is(w.StateErr, stack.ErrUndecided) {
+		d.Err = w.StateErr
+	}
 	for _, p := range w.Providers {
 		d.Providers = append(d.Providers, Provider{Address: p.Address, Type: p.Type, At: p.At, UsedBy: userAddresses(p), Target: p.Target})
-		if len(p.Users) == 0 {
+		if !p.MayBeUsed() {
 			continue
 		}
 		if p.Target.Kind == wiring.Unknown {
@@ -95,6 +105,9 @@ func diagnose(ctx context.Context, s *stack.Stack, known *contexts.Set) Diagnosi
 		if doubt := p.CopyDoubt(); doubt != nil {
 			d.NotChecked = append(d.NotChecked, doubt.Error())
 		}
+	}
+	for _, gap := range w.Gaps() {
+		d.NotChecked = append(d.NotChecked, "not checked: "+problem.InOneLine(gap))
 	}
 	if len(w.NotInstalled) > 0 {
 		d.NotChecked = append(d.NotChecked, "not installed, and so not checked: "+problem.All(w.NotInstalled))

@@ -32,6 +32,9 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	File     string   `json:"file"`
 	Line     int      `json:"line"`
+	// Root and Env name the stack that has the fault. Many may share one file.
+	Root string `json:"root"`
+	Env  string `json:"env,omitempty"`
 	// Message says what is wrong, and Terraform says how that shows there.
 	Message   string `json:"message"`
 	Terraform string `json:"terraform,omitempty"`

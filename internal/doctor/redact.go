@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/tfctx/kubectl-tfctx/internal/wiring"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
 func pattern(expr string) func() *regexp.Regexp {
@@ -53,7 +53,7 @@ func withoutSecrets(name string, source []byte, expr hclsyntax.Expression) strin
 // suspectParts returns the parts of an argument whose name, key, flag or text suggests a secret.
 func suspectParts(name string, source []byte, expr hclsyntax.Expression) []hclsyntax.Expression {
 	var suspects []hclsyntax.Expression
-	if wiring.IsSecretName(name) {
+	if tfeval.IsSecretName(name) {
 		suspects = append(suspects, expr)
 	}
 	visit(expr, func(part hclsyntax.Node) {
@@ -81,12 +81,12 @@ func suspectParts(name string, source []byte, expr hclsyntax.Expression) []hclsy
 
 // isSecretKey takes any variable of a login command for a secret, unless it is known not to be.
 func isSecretKey(argument, key string) bool {
-	return wiring.IsSecretName(key) || argument == "env" && !harmlessVariable().MatchString(key)
+	return tfeval.IsSecretName(key) || argument == "env" && !harmlessVariable().MatchString(key)
 }
 
 // isSecretFlag reports whether the word after this one in a command may be a secret.
 func isSecretFlag(word string) bool {
-	return wiring.IsSecretName(word) && !harmlessFlag().MatchString(word) && !strings.ContainsAny(word, "=.")
+	return tfeval.IsSecretName(word) && !harmlessFlag().MatchString(word) && !strings.ContainsAny(word, "=.")
 }
 
 // hasLiteral reports whether a string in the code can become part of an expression's value.

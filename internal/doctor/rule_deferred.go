@@ -121,7 +121,7 @@ func dataSourceWithLiterals(source *tfeval.Resource) string {
 		if name == "depends_on" || !comesFromResource {
 			continue
 		}
-		if v.Text() == "" || wiring.IsSecret(v) {
+		if v.Text() == "" || v.IsSecret() {
 			return ""
 		}
 		block.set(name, quote(v.Text()))

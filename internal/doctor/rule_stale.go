@@ -11,7 +11,7 @@ import (
 )
 
 func staleEndpoint(p *wiring.Provider) []Finding {
-	hasLiteralHost := p.Given(wiring.Host).Text() != "" && p.Cluster.Resource == nil
+	hasLiteralHost := p.Given(wiring.Host).Text() != "" && p.Cluster.Resource == nil && p.Upstream == nil && p.Cluster.Foreign == nil
 	switch {
 	case !hasLiteralHost:
 		return nil

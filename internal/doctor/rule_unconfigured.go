@@ -77,7 +77,7 @@ func looksReusable(p *wiring.Provider) bool {
 	if code.Required[p.Name].HasAliases {
 		return true
 	}
-	return w.Root.LacksInput() && len(code.Providers) == 0 && !code.HasBackend && w.State == nil
+	return w.Root.LacksInput() && len(code.Providers) == 0 && code.Backend == nil && w.State == nil
 }
 
 // nameProvider returns how to give a resource, or the module that it is in, an aliased provider.

@@ -50,6 +50,8 @@ func Findings(w *wiring.Wiring) []Finding {
 	for _, rule := range Rules() {
 		for _, f := range rule.check(w) {
 			f.Rule = rule.Name
+			f.Root = w.Stack.Name
+			f.Env = w.Stack.Env()
 			all = append(all, f)
 		}
 	}
@@ -70,7 +72,7 @@ func Defects(w *wiring.Wiring) []wiring.Defect {
 	for _, f := range Findings(w) {
 		if f.Severity == Error && f.provider != nil && f.provider.IsUsed() {
 			err := problem.New("%s:%d: %s [%s]", f.File, f.Line, strings.TrimSuffix(f.Message, "."), f.Rule).
-				Try("for the fix, run: kubectl tfctx doctor " + plain.Shell(w.Stack.Name))
+				Try("for the fix, run: kubectl tfctx doctor " + plain.Shell(w.Stack.Name) + w.Stack.EnvFlag())
 			defects = append(defects, wiring.Defect{Provider: f.provider.Address, Err: err})
 		}
 	}
@@ -87,13 +89,14 @@ func providerRule(name, summary string, check providerCheck) Rule {
 		for i, p := range w.Providers {
 			for _, f := range check(p) {
 				at := cmp.Or(f.at, p.At)
+				f.at = at
 				f.File = at.Filename
 				f.Line = at.Start.Line
 				f.providerIndex = i
 				f.provider = p
 				// The instances of one block all say the same.
 				isRepeat := slices.ContainsFunc(all, func(earlier Finding) bool {
-					return earlier.File == f.File && earlier.Line == f.Line && earlier.Severity == f.Severity
+					return earlier.File == f.File && earlier.at.Start == at.Start && earlier.Severity == f.Severity
 				})
 				if !isRepeat && !isIgnored(w, name, at) && !isIgnored(w, name, p.At) {
 					all = append(all, f)

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,15 +41,26 @@ func (Disk) RealPath(path string) string { return RealPath(path) }
 // If there is none, or it is the user's whole home, the checkout is dir alone.
 func (Disk) InCheckout(dir, path string) bool {
 	dir = RealPath(dir)
-	top := dir
-	for !isTopOfDisk(top) && !Exists(filepath.Join(top, ".git")) {
-		top = filepath.Dir(top)
+	return IsBelow(cmp.Or(RepositoryOf(dir), dir), RealPath(path))
+}
+
+// RepositoryOf returns the top of the Git repository around a real path. It
+// returns "" if there is none, or if that is the user's whole home.
+func RepositoryOf(dir string) string {
+	for !isTopOfDisk(dir) && !Exists(filepath.Join(dir, ".git")) {
+		dir = filepath.Dir(dir)
 	}
+	if IsTooWide(dir) {
+		return ""
+	}
+	return dir
+}
+
+// IsTooWide reports whether a real path is the user's home or the top of a disk, which no checkout is.
+func IsTooWide(dir string) bool {
+	// A user without a home has none to protect.
 	home, _ := os.UserHomeDir()
-	if isTopOfDisk(top) || top == RealPath(home) {
-		top = dir
-	}
-	return IsBelow(top, RealPath(path))
+	return isTopOfDisk(dir) || home != "" && dir == RealPath(home)
 }
 
 func isTopOfDisk(dir string) bool { return filepath.Dir(dir) == dir }
@@ -87,4 +99,16 @@ func Under(dir, path string) string {
 func IsBelow(dir, path string) bool {
 	rest, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rest)
+}
+
+// Like returns an absolute path in the manner of another: from the working directory if that one is relative.
+func Like(manner, path string) string {
+	if filepath.IsAbs(manner) || !filepath.IsAbs(path) {
+		return path
+	}
+	fromHere, err := filepath.Rel(RealPath("."), path)
+	if err != nil {
+		return path
+	}
+	return fromHere
 }

@@ -47,9 +47,11 @@ type Claim struct {
 	// for a source that was reached through it.
 	Dir       string `json:"dir,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
-	Lineage   string `json:"lineage,omitempty"`
-	Address   string `json:"address"`
-	Rank      Rank   `json:"rank"`
+	// Env is the environment that the directory was read in, if any.
+	Env     string `json:"env,omitempty"`
+	Lineage string `json:"lineage,omitempty"`
+	Address string `json:"address"`
+	Rank    Rank   `json:"rank"`
 	// Serial is set in [Mark.Gone] alone: it is that of the state which lacked the cluster.
 	Serial uint64 `json:"serial,omitempty,string"`
 	Recipe Recipe `json:"read,omitzero"`
@@ -66,6 +68,8 @@ type Search struct {
 	// Roots is [Every] if the roots below it were read. Workspace is [Every], a name, or empty.
 	Roots     string `json:"roots,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
+	// Env is [Every], a name, or empty.
+	Env string `json:"env,omitempty"`
 	// Name, Profile and Backend are as in a [Recipe].
 	Name    string   `json:"name,omitempty"`
 	Profile string   `json:"awsProfile,omitempty"`

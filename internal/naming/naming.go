@@ -17,11 +17,11 @@ import (
 
 // Fields are what a name's template can use.
 type Fields struct {
-	Name, Platform, Region, Account, Group, Dir, Parent, Workspace string
+	Name, Platform, Region, Account, Group, Dir, Parent, Workspace, Env string
 }
 
 // FieldList lists them, for help and errors.
-const FieldList = ".Name .Platform .Region .Account .Group .Dir .Parent .Workspace"
+const FieldList = ".Name .Platform .Region .Account .Group .Dir .Parent .Workspace .Env"
 
 // longest bounds a name, in bytes.
 const longest = 253
@@ -29,7 +29,7 @@ const longest = 253
 // Check reads a Go template, and tries it out.
 func Check(text string) error {
 	const long = "0123456789012345678901234567890123456789" // so that slice has something to cut
-	_, err := execute(text, Fields{long, long, long, long, long, long, long, long})
+	_, err := execute(text, Fields{long, long, long, long, long, long, long, long, long})
 	if err == nil && strings.Contains(text, "{") && !strings.Contains(text, "{{") {
 		err = problem.New("%q has no field in double braces", text)
 	}

@@ -20,7 +20,7 @@ type newContext struct {
 
 	// baseName is the name that it gets unless that is taken.
 	baseName string
-	// workspace is that of its state, which may have to tell it from a namesake.
+	// workspace is the environment or the workspace of its state, which may have to tell it from a namesake.
 	workspace string
 	// unmanagedDuplicate is as in [Change].
 	unmanagedDuplicate string
@@ -78,7 +78,7 @@ func (p *planner) prepare(sighted cluster.Cluster) (*newContext, error) {
 	best := sighted[0]
 	c := &context{sightings: sighted, mark: mark.Mark{ID: localID(best)}}
 	c.recordSighting(best)
-	n := &newContext{context: c, workspace: p.sourceOf(c).Workspace, unmanagedDuplicate: p.unmanagedDuplicate(best)}
+	n := &newContext{context: c, workspace: cmp.Or(p.sourceOf(c).Env, p.sourceOf(c).Workspace), unmanagedDuplicate: p.unmanagedDuplicate(best)}
 
 	if other := p.unreadableContext(c.mark.ID); other != "" {
 		return n, problem.New("its context %q has a mark that this version cannot read", other).

@@ -24,6 +24,7 @@ func (p *planner) claimOf(o cluster.Origin) mark.Claim {
 		Key:       o.Source.Key,
 		Dir:       from.Dir,
 		Workspace: from.Workspace,
+		Env:       from.Env,
 		Lineage:   o.Source.Lineage,
 		Address:   o.Address,
 		Rank:      mark.Rank(o.Rank),
@@ -96,6 +97,7 @@ func (c *context) setClaim(claim mark.Claim) {
 	if hadClaim && claim.Workspace == "" && old.Workspace != "" {
 		claim.Dir = old.Dir
 		claim.Workspace = old.Workspace
+		claim.Env = old.Env
 		claim.Recipe.Reading = old.Recipe.Reading
 	}
 	c.mark.Claims = slices.DeleteFunc(slices.Clone(c.mark.Claims), func(other mark.Claim) bool {
@@ -108,7 +110,7 @@ func (c *context) setClaim(claim mark.Claim) {
 // isMigration reports whether a directory now manages the cluster from another
 // state. Terraform leaves the old state behind, and gives the new one another lineage.
 func isMigration(old, now mark.Claim) bool {
-	return now.Rank == ownerRank && now.Workspace != "" && old.Dir == now.Dir && old.Workspace == now.Workspace
+	return now.Rank == ownerRank && now.Workspace != "" && old.Dir == now.Dir && old.Workspace == now.Workspace && old.Env == now.Env
 }
 
 // withdrawClaims ends the claims that their sources no longer make, and lowers

@@ -50,6 +50,7 @@ func (p *planner) follow(c *context, claim mark.Claim, states []source.Source) m
 	claim.Key = candidates[i].Key()
 	claim.Dir = candidates[i].Dir
 	claim.Workspace = candidates[i].Workspace
+	claim.Env = candidates[i].Env
 	return claim
 }
 

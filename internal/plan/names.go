@@ -23,6 +23,7 @@ func (p *planner) renderName(c *context, template string) (string, error) {
 		Account:   naming.Word(c.mark.Account),
 		Group:     naming.Word(c.mark.Group),
 		Workspace: naming.Word(from.Workspace),
+		Env:       naming.Word(from.Env),
 	}
 	if from.Dir != "" {
 		fields.Dir = naming.Word(filepath.Base(from.Dir))

@@ -50,6 +50,11 @@ func Remedy(err error) []string {
 	}
 }
 
+// InOneLine returns an error's message with its remedy.
+func InOneLine(err error) string {
+	return strings.Join(append([]string{err.Error()}, Remedy(err)...), "; ")
+}
+
 // OS strips the operation and path from a file system error, for messages
 // that name the file already.
 func OS(err error) error {

@@ -93,6 +93,8 @@ func (c checker) check(n *yaml.Node, key string, t reflect.Type) error {
 		}
 	case t.Kind() == reflect.Struct:
 		return c.checkKeys(n, key, t)
+	case t.Kind() == reflect.Map:
+		return c.checkEntries(n, key, t.Elem())
 	case n.Kind != yaml.ScalarNode && key == "tag":
 		return c.at(n, "a tag is written as KEY=VALUE")
 	case n.Kind != yaml.ScalarNode:
@@ -110,7 +112,7 @@ func (c checker) check(n *yaml.Node, key string, t reflect.Type) error {
 func (c checker) checkKeys(n *yaml.Node, what string, t reflect.Type) error {
 	fields := map[string]reflect.Type{}
 	for _, f := range reflect.VisibleFields(t) {
-		if !f.Anonymous {
+		if !f.Anonymous && f.Tag.Get("yaml") != "-" {
 			fields[f.Tag.Get("yaml")] = f.Type
 		}
 	}
@@ -129,6 +131,19 @@ func (c checker) checkKeys(n *yaml.Node, what string, t reflect.Type) error {
 			return c.at(pair[0], "%.40q is not a key of %s", key, what).Try(all)
 		}
 		if err := c.check(pair[1], key, fields[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkEntries checks a mapping whose keys are names of the user's choice.
+func (c checker) checkEntries(n *yaml.Node, what string, t reflect.Type) error {
+	if n.Kind != yaml.MappingNode {
+		return c.at(n, "%s takes names, each with its settings", what).Try("such as: " + what + ": {dev: {var-file: dev.tfvars}}")
+	}
+	for pair := range slices.Chunk(n.Content, 2) {
+		if err := c.check(pair[1], pair[0].Value, t); err != nil {
 			return err
 		}
 	}

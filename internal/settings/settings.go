@@ -30,6 +30,8 @@ type Source struct {
 	Workspace     string   `yaml:"workspace"`
 	AllWorkspaces bool     `yaml:"all-workspaces"`
 	BackendConfig []string `yaml:"backend-config"`
+	Env           string   `yaml:"env"`
+	AllEnvs       bool     `yaml:"all-envs"`
 
 	Clouds        []string `yaml:"cloud"`
 	Refresh       bool     `yaml:"refresh"`
@@ -43,7 +45,7 @@ type Source struct {
 }
 
 // Project is a checkout's file. It may come from anyone, so it can choose no
-// login, server or source.
+// login or server, and its backend settings are trusted no more than the code's.
 type Project struct {
 	Labels        `yaml:",inline"`
 	filter.Filter `yaml:",inline"`
@@ -52,6 +54,18 @@ type Project struct {
 		Match  Match `yaml:"match"`
 		Labels `yaml:",inline"`
 	} `yaml:"rules"`
+
+	// Envs has, by name, the environments of the roots in and below the file's directory.
+	Envs map[string]Environment `yaml:"envs"`
+	// Dir is the directory that has the file.
+	Dir string `yaml:"-"`
+}
+
+// Environment is one that a project declares.
+type Environment struct {
+	VarFiles      []string `yaml:"var-file"`
+	BackendConfig []string `yaml:"backend-config"`
+	Workspace     string   `yaml:"workspace"`
 }
 
 // ProjectFile is the name of a project's file.
@@ -98,6 +112,7 @@ func ReadUser(home string) (User, error) {
 func ReadProject(dir string) (Project, error) {
 	for dir != "" {
 		if p, err := read[Project](filepath.Join(dir, ProjectFile)); !errors.Is(err, fs.ErrNotExist) {
+			p.Dir = dir
 			return p, err
 		}
 		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || filepath.Dir(dir) == dir {

@@ -26,6 +26,8 @@ type Source struct {
 	Dir string
 	// Workspace is set only if the state was found through that directory.
 	Workspace string
+	// Env is the environment that it was read in, if any, and Pairing says which files that has.
+	Env, Pairing string
 	// Project is the settings file of the checkout.
 	Project settings.Project
 	// CreatorLogins has, by resource address, the AWS login that made each EKS

@@ -29,7 +29,7 @@ func (s *Stack) Made(claim mark.Claim) same.Answer {
 	if address != "" && claim.Key == address {
 		return same.Yes
 	}
-	if claim.Dir != files.RealPath(s.location) || claim.Workspace != s.Workspace() {
+	if claim.Dir != files.RealPath(s.location) || claim.Workspace != s.Workspace() || claim.Env != s.Env() {
 		return same.No
 	}
 	switch {
@@ -49,10 +49,15 @@ func (s *Stack) Made(claim mark.Claim) same.Answer {
 	}
 }
 
-// MadeInAnyWorkspace is like [Stack.Made], for all the workspaces of a directory.
+// MadeInAnyWorkspace is like [Stack.Made], for all the workspaces and environments of a directory.
 func (s *Stack) MadeInAnyWorkspace(claim mark.Claim) same.Answer {
 	if s.Kind != Directory || claim.Workspace == "" {
 		return s.Made(claim)
+	}
+	if claim.Env != "" && claim.Env != s.Env() {
+		request := s.request
+		request.Env = claim.Env
+		s = s.opener.Open(s.location, request)
 	}
 	return s.inWorkspace(claim.Workspace).Made(claim)
 }
@@ -86,20 +91,20 @@ func (s *Stack) placeIfNoAddress() string {
 	if s.Kind != Directory || len(s.request.BackendConfig) == 0 && !s.request.ByProgram {
 		return ""
 	}
-	alone := s.opener.Open(s.location, Request{Workspace: s.request.Workspace, Offline: true})
+	alone := s.opener.Open(s.location, Request{Env: s.request.Env, Workspace: s.request.Workspace, Offline: true})
 	if address, _ := alone.Address(); address != "" {
 		return ""
 	}
 	return s.place()
 }
 
-// place returns a digest of the directory's own backend settings, or "".
-func (s *Stack) place() string {
+// digestPlace returns a digest of the directory's own backend settings, or "".
+func (s *Stack) digestPlace() string {
 	dir, err := s.workdir()
 	if err != nil {
 		return ""
 	}
-	config, err := backend.DirConfig(dir, nil)
+	config, err := backend.DirConfig(dir, nil, nil)
 	if err != nil {
 		return ""
 	}

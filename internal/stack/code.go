@@ -3,55 +3,126 @@ package stack
 import (
 	"context"
 	"errors"
-	"slices"
 
+	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // ErrNoCode is the error about a stack that is only a state.
 var ErrNoCode = errors.New("it has no Terraform code")
 
-// Code returns the code that Terraform runs for the stack. For a Terragrunt unit
-// that has not been initialised it returns an error, and also the unit's own
-// files, which are only a part of that code.
+// code is what Terraform runs for a stack. All but the tree is for a Terragrunt unit.
+type code struct {
+	tree *tfconfig.Tree
+
+	unit *terragrunt.Unit
+	// standIns has the values of the words in generated files, and fixed the variables of an outline.
+	standIns map[string]tfeval.Value
+	fixed    []tfeval.Assignment
+	// missing says which parts of the root are not there. backendGap is set if those may have its backend.
+	missing    []string
+	backendGap tfeval.Gap
+	// lacksSource is set if the module itself is missing, and variablesGap if a file of variables is.
+	lacksSource  bool
+	variablesGap tfeval.Gap
+	// hasPrivateText is set if something of the user's has become a part of a generated file.
+	hasPrivateText bool
+}
+
+// Code returns the code that Terraform runs for the stack, as far as it is here.
 func (s *Stack) Code() (*tfconfig.Tree, error) {
 	if s.Dir == "" {
 		return nil, ErrNoCode
 	}
-	_, err := s.workdir()
-	return s.code(), err
+	return s.code().tree, nil
 }
 
-func (s *Stack) parseCode() *tfconfig.Tree {
-	// Code reports the error.
-	dir, _ := s.workdir()
-	return tfconfig.NewTree(s.codeFiles, dir.Path, dir.DataDir())
+// assembleBare returns the code without what other stacks would put into it.
+func (s *Stack) assembleBare() *code {
+	if s.isUnit {
+		return s.assemble(s.unit())
+	}
+	dir := workdir.Root(s.codeDir)
+	return &code{tree: tfconfig.NewTree(s.codeFiles, dir.Path, dir.DataDir())}
 }
+
+// Evaluation is a stack's code, ready to be asked.
+type Evaluation struct {
+	*tfeval.Root
+
+	// Missing says which parts of the root's own code are not known. Any provider may be configured in those.
+	Missing []string
+	// LacksSource is set if that is the whole module of a Terragrunt unit.
+	LacksSource bool
+
+	upstreams *upstreams
+}
+
+// UpstreamErrors returns why the states of some units that it depends on could not be read, as far as they have been asked for.
+func (e Evaluation) UpstreamErrors() []error { return e.upstreams.errs }
 
 // Evaluate prepares the code for evaluation, with the variables that an apply
-// would get here and now, and with a state, which may be nil. The states that the
-// code reads are fetched as their outputs are needed, for as long as ctx lasts.
-func (s *Stack) Evaluate(ctx context.Context, state *tfstate.State) (*tfeval.Root, error) {
-	if _, err := s.Code(); err != nil {
-		return nil, err
+// would get here and now, and with a state, which may be nil. Other stacks are
+// read as their outputs are needed, for as long as ctx lasts.
+func (s *Stack) Evaluate(ctx context.Context, state *tfstate.State) (Evaluation, error) {
+	if s.Dir == "" {
+		return Evaluation{}, ErrNoCode
 	}
-	inputs := s.inputs(s.variables())
+	if _, err := s.chosen(); err != nil {
+		return Evaluation{}, err
+	}
+	upstreams := newUpstreams(ctx, s)
+	c := s.linkedCode(upstreams)
+	inputs := s.inputs(c)
 	inputs.State = state
-	inputs.ReadUpstream = func(upstream tfeval.Upstream) (tfstate.Value, error) { return s.upstreamOutputs(ctx, upstream) }
-	return tfeval.New(inputs), nil
+	inputs.Upstreams = upstreams
+	inputs.IsWorkspaceUnknown = state == nil && s.lacksWorkspace()
+	return Evaluation{Root: tfeval.New(inputs), Missing: c.missing, LacksSource: c.lacksSource, upstreams: upstreams}, nil
+}
+
+// linkedCode returns the code with the outputs of a unit's dependencies in it.
+func (s *Stack) linkedCode(u *upstreams) *code {
+	if !s.isUnit {
+		return s.code()
+	}
+	c := s.assemble(s.opener.units().Load(s.Dir, u.ofUnit))
+	if fault := s.opener.dependencyCycle(s.Dir); fault != nil {
+		c.tree.AddFault(s.shownFault(fault))
+	}
+	return c
 }
 
 // EvaluateAsApplied prepares the code for a question about an earlier apply. That
 // may have been given any tfvars file of the directory, so what those set is unknown.
 func (s *Stack) EvaluateAsApplied() (*tfeval.Root, error) {
-	if _, err := s.Code(); err != nil {
-		return nil, err
+	if s.Dir == "" {
+		return nil, ErrNoCode
 	}
-	return tfeval.New(s.inputs(slices.Concat(s.variables(), s.doubtfulVariables()))), nil
+	inputs := s.inputs(s.code())
+	if !s.isUnit && s.request.Env == "" {
+		inputs.Variables = append(inputs.Variables, s.doubtfulVariables()...)
+	}
+	return tfeval.New(inputs), nil
 }
 
-func (s *Stack) inputs(variables []tfeval.Assignment) tfeval.Inputs {
-	return tfeval.Inputs{Code: s.code(), Variables: variables, Workspace: s.Workspace(), Home: s.Environment().Home}
+func (s *Stack) inputs(c *code) tfeval.Inputs {
+	inputs := tfeval.Inputs{
+		Code:      c.tree,
+		Variables: s.readVariables(c),
+		Workspace: s.Workspace(),
+		Home:      s.Environment().Home,
+		IsPartial: c.lacksSource,
+		StandIns:  c.standIns,
+	}
+	if c.unit != nil {
+		inputs.Given = c.unit.Inputs()
+		// Working the inputs out may have read more files.
+		for _, fault := range c.unit.Faults() {
+			c.tree.AddFault(s.shownFault(fault))
+		}
+	}
+	return inputs
 }

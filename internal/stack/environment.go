@@ -2,6 +2,8 @@ package stack
 
 import (
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
@@ -24,4 +26,14 @@ func CurrentEnvironment() Environment {
 	// A user without a home has nothing under ~.
 	home, _ := os.UserHomeDir()
 	return Environment{Get: os.Getenv, Variables: os.Environ(), Home: home, Files: files.Disk{}}
+}
+
+// lookUp tells a variable that is empty from one that is not set.
+func (e Environment) lookUp(name string) (string, bool) {
+	for _, variable := range slices.Backward(e.Variables) {
+		if value, isIt := strings.CutPrefix(variable, name+"="); isIt {
+			return value, true
+		}
+	}
+	return "", false
 }

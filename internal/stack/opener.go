@@ -9,10 +9,11 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/environments"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
-	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
@@ -31,8 +32,13 @@ type Opener struct {
 
 	logins      backend.Logins
 	scans       cloud.Memo[string, sharedScan]
-	upstreams   cloud.Memo[string, tfstate.Value]
+	bodies      keptBodies
 	kubeconfigs cloud.Memo[string, Kubeconfig]
+
+	units        func() *terragrunt.Loader
+	parsed       tfconfig.Cache
+	environments environments.Finder
+	upstreams    upstreamMemory
 }
 
 const maxPrograms = 4
@@ -40,12 +46,19 @@ const maxPrograms = 4
 // NewOpener returns an opener whose reads count as calls of a pool, and give
 // each remote state some time to arrive.
 func NewOpener(pool *cloud.Pool, timeout time.Duration) *Opener {
-	return &Opener{Environment: CurrentEnvironment(), timeout: timeout, reads: pool, programs: pool.Narrowed(maxPrograms)}
+	o := &Opener{Environment: CurrentEnvironment(), timeout: timeout, reads: pool, programs: pool.Narrowed(maxPrograms)}
+	o.units = sync.OnceValue(func() *terragrunt.Loader {
+		return &terragrunt.Loader{LookupEnv: o.Environment.lookUp, Home: o.Environment.Home}
+	})
+	return o
 }
 
 // OpenOffline opens one stack for a command that asks nothing of the network.
-func OpenOffline(location string) *Stack {
-	return NewOpener(cloud.NewPool(), 0).Open(location, Request{Offline: true})
+func OpenOffline(location string) *Stack { return OpenOfflineIn(location, "") }
+
+// OpenOfflineIn is like [OpenOffline], for one of a root's environments.
+func OpenOfflineIn(location, env string) *Stack {
+	return NewOpener(cloud.NewPool(), 0).Open(location, Request{Env: env, Offline: true})
 }
 
 const stdinPath = "-"
@@ -54,21 +67,28 @@ const stdinPath = "-"
 // input. It does not fail: each part of the stack has its own error.
 func (o *Opener) Open(location string, r Request) *Stack {
 	s := o.newStack(location, kindOf(location), r)
-	codeDir := location
+	// A unit that a Terragrunt stack generates need not be on the disk.
+	isMissing := s.Kind == File && !files.Exists(location)
+	if isMissing && o.units().IsUnit(files.RealPath(location)) {
+		s.Kind = Directory
+	}
+
+	s.codeDir = location
 	switch {
 	case s.Kind == Directory:
 		s.Dir = files.RealPath(location)
-	case s.Kind == File && files.Exists(location):
-		codeDir = filepath.Dir(files.RealPath(location))
-		if tfconfig.IsModule(s.codeFiles, codeDir) {
-			s.Dir = codeDir
+		s.isUnit = tfconfig.IsUnit(location) || isMissing
+	case s.Kind == File && !isMissing:
+		s.codeDir = filepath.Dir(files.RealPath(location))
+		if tfconfig.IsModule(s.codeFiles, s.codeDir) {
+			s.Dir = s.codeDir
+			s.isUnit = tfconfig.IsUnit(s.Dir)
 		}
 	case s.Kind == URL:
 		s.Name = backend.Redact(location)
 	case location == stdinPath:
 		s.Name = source.Stdin
 	}
-	s.workdir = sync.OnceValues(func() (workdir.Dir, error) { return workdir.Find(codeDir) })
 	return s
 }
 
@@ -79,15 +99,19 @@ func (o *Opener) OpenInMemory(reader files.Reader, dir string, state *tfstate.St
 	s.Dir = reader.RealPath(dir)
 	s.codeFiles = reader
 	s.heldState = state
-	s.workdir = func() (workdir.Dir, error) { return workdir.Dir{Named: dir, Path: dir}, nil }
+	s.codeDir = dir
 	return s
 }
 
 func (o *Opener) newStack(location string, kind Kind, r Request) *Stack {
 	s := &Stack{Name: location, Kind: kind, opener: o, request: r, location: location, codeFiles: files.Disk{}}
 	s.backend = sync.OnceValues(s.openBackend)
-	s.code = sync.OnceValue(s.parseCode)
-	s.variables = sync.OnceValue(s.readVariables)
+	s.workdir = sync.OnceValues(s.findWorkdir)
+	s.unit = sync.OnceValue(s.loadBareUnit)
+	s.environments = sync.OnceValue(s.findEnvironments)
+	s.chosen = sync.OnceValues(s.chooseEnvironment)
+	s.place = sync.OnceValue(s.digestPlace)
+	s.code = sync.OnceValue(s.assembleBare)
 	return s
 }
 

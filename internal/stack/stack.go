@@ -9,18 +9,17 @@ package stack
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
+	"github.com/tfctx/kubectl-tfctx/internal/environments"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
-	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
@@ -45,6 +44,8 @@ const (
 
 // Request is what the user says of how to read a stack.
 type Request struct {
+	// Env names one of a root's environments. The settings below go on top of its own.
+	Env string
 	// Workspace replaces the selected one.
 	Workspace string
 	// BackendConfig holds KEY=VALUE pairs and files, as for "terraform init -backend-config".
@@ -85,11 +86,20 @@ type Stack struct {
 	// heldState is the state of a stack in memory.
 	heldState *tfstate.State
 
-	// These load once. The stacks of one directory's workspaces share the first two.
-	workdir   func() (workdir.Dir, error)
-	backend   func() (*backend.Backend, error)
-	code      func() *tfconfig.Tree
-	variables func() []tfeval.Assignment
+	// codeDir is the directory of its code as the user would name it, and isUnit says whether Terragrunt runs that.
+	codeDir string
+	isUnit  bool
+	// isUpstream is set for a stack that is evaluated only for its outputs, under the lock of those.
+	isUpstream bool
+
+	// These load once. The stacks of one directory's workspaces share all but the last.
+	workdir      func() (workdir.Dir, error)
+	unit         func() *terragrunt.Unit
+	environments func() environments.Set
+	chosen       func() (environments.Environment, error)
+	backend      func() (*backend.Backend, error)
+	place        func() string
+	code         func() *code
 }
 
 // Environment returns the machine that the stack would be applied on.
@@ -103,6 +113,11 @@ func (s *Stack) Workspace() string {
 	}
 	if s.Kind == Directory && s.request.Workspace != "" {
 		return s.request.Workspace
+	}
+	if s.request.Env != "" {
+		// An environment that cannot be used has none.
+		chosen, _ := s.chosen()
+		return cmp.Or(chosen.Workspace, tfconfig.DefaultWorkspace)
 	}
 	return s.SelectedWorkspace()
 }
@@ -178,63 +193,23 @@ func (s *Stack) Reading() mark.Reading {
 func (s *Stack) Command() string {
 	// A unit that has not been initialised is run all the same.
 	dir, _ := s.workdir()
-	if s.request.Workspace == "" {
+	if s.request.Workspace == "" && s.Workspace() == s.SelectedWorkspace() {
 		return dir.Command()
 	}
-	return "TF_WORKSPACE=" + plain.Shell(s.request.Workspace) + " " + dir.Command()
+	return "TF_WORKSPACE=" + plain.Shell(s.Workspace()) + " " + dir.Command()
 }
 
-var errNoBackend = errors.New("it has no backend")
-
-func (s *Stack) openBackend() (*backend.Backend, error) {
-	access := backend.Access{AWSProfile: s.request.AWSProfile, TrustedHosts: s.request.TrustedHosts, OnlyAddress: s.request.Offline}
-	if s.Kind == URL {
-		config, err := backend.URLConfig(s.location, !s.request.FromMark, s.request.BackendConfig)
-		if err != nil {
-			return nil, err
-		}
-		return s.opener.logins.Open(config, access)
+func (s *Stack) findWorkdir() (workdir.Dir, error) {
+	if !s.isUnit {
+		return workdir.Root(s.codeDir), nil
 	}
-	if s.Kind != Directory {
-		return nil, errNoBackend
-	}
-
-	dir, err := s.workdir()
-	if err != nil {
-		return nil, err
-	}
-	if !backend.IsWorkspaceName(s.Workspace()) {
-		return nil, problem.New("%.80q is not a workspace name", s.Workspace()).Try("check --workspace and TF_WORKSPACE, or select a workspace again")
-	}
-	direct, err := s.openDirectly(dir, access)
-	if s.request.ByProgram {
-		// The program may well read a backend that we cannot.
-		return backend.OpenByProgram(dir, s.request.BackendConfig, direct)
-	}
-	return direct, err
-}
-
-func (s *Stack) openDirectly(dir workdir.Dir, access backend.Access) (*backend.Backend, error) {
-	config, err := backend.DirConfig(dir, s.request.BackendConfig)
-	if err != nil {
-		return nil, err
-	}
-	b, err := s.opener.logins.Open(config, access)
-	if err == nil {
-		return b, nil
-	}
-	// A setting that is missing may only have been lost to a slip in the file.
-	if faults := s.code().Root.Errs; len(faults) > 0 {
-		return nil, problem.New("%w", faults[0]).Try("mend the file")
-	}
-	return nil, err
+	return workdir.FindUnit(s.codeDir, s.unit().DownloadDir())
 }
 
 // inWorkspace returns the stack of another workspace of the same directory.
 func (s *Stack) inWorkspace(name string) *Stack {
 	other := *s
 	other.request.Workspace = name
-	other.code = sync.OnceValue(other.parseCode)
-	other.variables = sync.OnceValue(other.readVariables)
+	other.code = sync.OnceValue(other.assembleBare)
 	return &other
 }

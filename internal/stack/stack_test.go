@@ -161,11 +161,11 @@ func TestVariablesHaveTerraformsOrder(t *testing.T) {
 	}
 
 	// An earlier apply may or may not have been given prod.tfvars.
-	root, err = o.Open(".", stack.Request{}).EvaluateAsApplied()
+	applied, err := o.Open(".", stack.Request{}).EvaluateAsApplied()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := root.Outputs().Get("all").Gap.String(); got != "var.e may be set by prod.tfvars" {
+	if got := applied.Outputs().Get("all").Gap.String(); got != "var.e may be set by prod.tfvars" {
 		t.Errorf("as applied: got %q", got)
 	}
 }
@@ -173,12 +173,12 @@ func TestVariablesHaveTerraformsOrder(t *testing.T) {
 func TestAUnitThatIsNotInitialised(t *testing.T) {
 	checkout(t, map[string]string{"terragrunt.hcl": "", "own.tf": `variable "own" {}`})
 	s := stack.OpenOffline(".")
-	code, err := s.Code()
-	if err == nil || !code.Root.Declares("var.own") {
-		t.Errorf("it must give an error and its own files; got %v", err)
+	evaluation, err := s.Evaluate(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if _, err := s.Evaluate(t.Context(), nil); err == nil {
-		t.Error("a part of its code must not be evaluated as if it were the whole")
+	if !evaluation.Tree().Root.Declares("var.own") || len(evaluation.Missing) > 0 {
+		t.Errorf("its own files must be the whole of its code; missing: %q", evaluation.Missing)
 	}
 	if got := s.Command(); got != "terragrunt" {
 		t.Errorf("it is run by %q", got)

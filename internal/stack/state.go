@@ -23,7 +23,7 @@ import (
 // there is none, which is an error only if the user has named a workspace and its
 // backend may be asked.
 func (s *Stack) State(ctx context.Context) (*tfstate.State, error) {
-	referenced := sync.OnceValue(func() map[string]bool { return s.code().ReferencedTypes() })
+	referenced := sync.OnceValue(func() map[string]bool { return s.code().tree.ReferencedTypes() })
 	keep := func(resourceType string) bool {
 		isAskedFor := s.request.KeepsType != nil && s.request.KeepsType(resourceType)
 		return isAskedFor || platform.Wants(resourceType) || s.Dir != "" && referenced()[resourceType]
@@ -118,7 +118,7 @@ func readFile(path string, keep func(resourceType string) bool) (*tfstate.State,
 
 func (s *Stack) fetch(ctx context.Context, b *backend.Backend, keep func(resourceType string) bool) (*tfstate.State, error) {
 	workspace := s.Workspace()
-	body, err := b.Read(ctx, workspace)
+	body, err := s.opener.bodies.open(ctx, b, workspace)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, s.noStateError(ctx, b)
 	}

@@ -1,15 +1,16 @@
 package stack
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
@@ -43,6 +44,12 @@ func findVariableFile(dir, name string) string {
 // each after a space. The values are left out, since they may be secrets.
 func (s *Stack) VariableFlags() string {
 	var flags strings.Builder
+	// An environment that cannot be used has no files.
+	chosen, _ := s.chosen()
+	for _, path := range chosen.VarFiles {
+		fromRoot, _ := filepath.Rel(s.Dir, files.RealPath(path))
+		flags.WriteString(" " + plain.Shell("-var-file="+fromRoot))
+	}
 	for _, v := range s.request.Variables {
 		if v.File != "" {
 			flags.WriteString(" " + plain.Shell("-var-file="+v.File))
@@ -54,26 +61,77 @@ func (s *Stack) VariableFlags() string {
 }
 
 // readVariables returns all that sets the root's variables, from the weakest to the strongest.
-func (s *Stack) readVariables() []tfeval.Assignment {
-	all := slices.Concat(s.unitInputs(), s.environmentVariables())
-	for _, path := range s.automaticFiles() {
-		all = append(all, s.fileVariables(path)...)
+// A unit's inputs are weaker still.
+func (s *Stack) readVariables(c *code) []tfeval.Assignment {
+	// An environment that cannot be used has no files.
+	chosen, _ := s.chosen()
+	var all []tfeval.Assignment
+	for name, reason := range chosen.Doubts {
+		all = append(all, unknownVariable(name, reason))
 	}
+	all = append(all, s.environmentVariables()...)
+
+	var extra terragrunt.Arguments
+	if c.unit != nil {
+		extra = c.unit.Arguments("apply")
+	}
+	for _, name := range extra.Environment.Keys() {
+		if variable, isForTerraform := strings.CutPrefix(name, variablePrefix); isForTerraform {
+			all = append(all, tfeval.Assignment{Name: variable, Value: new(extra.Environment.Get(name))})
+		}
+	}
+	for _, path := range slices.Concat(automaticFiles(c.tree), chosen.VarFiles) {
+		all = append(all, fileVariables(c.tree, path)...)
+	}
+	for _, flag := range extra.Flags {
+		name, value, _ := strings.Cut(flag.Value, "=")
+		switch flag.Name {
+		case "var":
+			all = append(all, tfeval.Assignment{Name: name, Text: value})
+		case "var-file":
+			all = append(all, fileVariables(c.tree, s.shown(flag.Value))...)
+		}
+	}
+	// A file that is not known may set any variable.
+	if gap := cmp.Or(c.variablesGap, extra.Gap); gap.Reason != "" {
+		for address := range c.tree.Root.Named {
+			if name, isVariable := strings.CutPrefix(address, "var."); isVariable {
+				all = append(all, unknownVariable(name, "may be set by what is not known: "+gap.String()))
+			}
+		}
+	}
+	return slices.Concat(all, s.requestVariables(c.tree), c.fixed)
+}
+
+func unknownVariable(name, reason string) tfeval.Assignment {
+	return tfeval.Assignment{Name: name, Gap: tfeval.Gap{Reference: "var." + name, Reason: reason, Optional: true}}
+}
+
+func (s *Stack) requestVariables(tree *tfconfig.Tree) []tfeval.Assignment {
+	var all []tfeval.Assignment
 	for _, v := range s.request.Variables {
 		if v.File == "" {
 			all = append(all, tfeval.Assignment{Name: v.Name, Text: v.Value})
 		} else if path := findVariableFile(s.location, v.File); path != "" {
-			all = append(all, s.fileVariables(path)...)
+			all = append(all, fileVariables(tree, path)...)
 		}
 	}
 	return all
 }
 
+const variablePrefix = "TF_VAR_"
+
 func (s *Stack) environmentVariables() []tfeval.Assignment {
 	var all []tfeval.Assignment
 	for _, variable := range s.Environment().Variables {
-		if pair, isForTerraform := strings.CutPrefix(variable, "TF_VAR_"); isForTerraform {
-			name, value, _ := strings.Cut(pair, "=")
+		pair, isForTerraform := strings.CutPrefix(variable, variablePrefix)
+		name, value, _ := strings.Cut(pair, "=")
+		switch {
+		case !isForTerraform:
+		case s.isUpstream:
+			// It may be meant only for the stack that is about to be applied.
+			all = append(all, unknownVariable(name, "is set in this shell, which its stack may not have been applied from"))
+		default:
 			all = append(all, tfeval.Assignment{Name: name, Text: value})
 		}
 	}
@@ -81,10 +139,10 @@ func (s *Stack) environmentVariables() []tfeval.Assignment {
 }
 
 // automaticFiles returns the files of variables that Terraform reads unasked, in its order.
-func (s *Stack) automaticFiles() []string {
-	dir := s.code().Root.Dir
+func automaticFiles(tree *tfconfig.Tree) []string {
+	dir := tree.Root.Dir
 	var standard, auto []string
-	for _, entry := range s.codeFiles.List(dir) {
+	for _, entry := range tree.Files.List(dir) {
 		name := strings.TrimSuffix(entry.Name(), ".json")
 		if name == "terraform.tfvars" {
 			standard = append(standard, filepath.Join(dir, entry.Name()))
@@ -95,9 +153,9 @@ func (s *Stack) automaticFiles() []string {
 	return slices.Concat(standard, auto)
 }
 
-func (s *Stack) fileVariables(path string) []tfeval.Assignment {
+func fileVariables(tree *tfconfig.Tree, path string) []tfeval.Assignment {
 	var all []tfeval.Assignment
-	for name, attribute := range s.code().VariableFile(path) {
+	for name, attribute := range tree.VariableFile(path) {
 		all = append(all, tfeval.Assignment{Name: name, Expr: attribute.Expr})
 	}
 	return all
@@ -106,8 +164,10 @@ func (s *Stack) fileVariables(path string) []tfeval.Assignment {
 // doubtfulVariables returns, as unknown, the variables that are set by a tfvars
 // file which Terraform reads only when it is told to.
 func (s *Stack) doubtfulVariables() []tfeval.Assignment {
-	dir := s.code().Root.Dir
-	automatic := s.automaticFiles()
+	dir := s.code().tree.Root.Dir
+	// Those that always go with the root are not in doubt.
+	chosen, _ := s.chosen()
+	automatic := slices.Concat(automaticFiles(s.code().tree), chosen.VarFiles)
 	var all []tfeval.Assignment
 	for _, name := range s.variableFilesNear(dir) {
 		path := filepath.Join(dir, name)
@@ -135,36 +195,4 @@ func (s *Stack) variableFilesNear(dir string) []string {
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return filepath.Ext(name) != ".tfvars" })
-}
-
-// unitInputs returns the literal inputs of a Terragrunt unit. If the unit includes
-// another file or works its inputs out, any variable may be set, and so its
-// default says nothing.
-func (s *Stack) unitInputs() []tfeval.Assignment {
-	dir, _ := s.workdir()
-	if !dir.IsUnit {
-		return nil
-	}
-	// Whatever cannot be parsed is left out.
-	body, _ := tfconfig.Parse(s.codeFiles, filepath.Join(dir.Named, tfconfig.UnitFile))
-	attributes, _ := body.JustAttributes()
-	hasInclude := len(tfconfig.BlocksIn(body, "include")) > 0 || len(tfconfig.BlocksIn(body, "include", "name")) > 0
-	var inputs []hcl.KeyValuePair
-	var notWrittenOut hcl.Diagnostics
-	if attribute := attributes["inputs"]; attribute != nil {
-		inputs, notWrittenOut = hcl.ExprMap(attribute.Expr)
-	}
-
-	var all []tfeval.Assignment
-	for address := range s.code().Root.Named {
-		name, isVariable := strings.CutPrefix(address, "var.")
-		if isVariable && (hasInclude || notWrittenOut.HasErrors()) {
-			gap := tfeval.Gap{Reference: address, Reason: "may be set by Terragrunt", Optional: true}
-			all = append(all, tfeval.Assignment{Name: name, Gap: gap})
-		}
-	}
-	for _, input := range inputs {
-		all = append(all, tfeval.Assignment{Name: tfconfig.LiteralString(input.Key), Expr: input.Value})
-	}
-	return all
 }

@@ -113,7 +113,7 @@ func Check(ctx context.Context, r Request) *Report {
 	c.checkConsoles(ctx)
 
 	// If Terraform has a cluster to agree on, that kubectl works is not enough.
-	terraformHasSay := len(c.report.Providers) > 0 || len(w.Faults()) > 0
+	terraformHasSay := len(c.report.Providers) > 0 || len(w.Faults()) > 0 || len(w.Gaps()) > 0
 	switch {
 	case slices.ContainsFunc(c.report.Providers, func(p Party) bool { return p.isInDoubt }):
 		c.report.conclude("")
@@ -133,14 +133,17 @@ func (c *checker) readStack(ctx context.Context) *wiring.Wiring {
 		return nil
 	}
 	c.Stack.KeepsType = mayBeObject
-	s := stack.NewOpener(c.Pool, c.Timeout).Open(c.Dir, c.Stack)
+	opener := stack.NewOpener(c.Pool, c.Timeout)
+	opener.KeepStates()
+	s := opener.Open(c.Dir, c.Stack)
 	c.terraform = s.Command()
 	c.variableFlags = s.VariableFlags()
 	w, err := wiring.New(ctx, s, c.Contexts)
 	if err == nil {
 		err = w.StateErr
 	}
-	if err != nil {
+	// That no environment has been chosen is among the wiring's gaps.
+	if err != nil && !errors.Is(err, stack.ErrUndecided) {
 		c.report.addUnchecked(fmt.Errorf("the state of %w", err))
 	}
 	return w

@@ -2,6 +2,7 @@ package status
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
@@ -15,6 +16,9 @@ func (c *checker) addParties(w *wiring.Wiring) {
 	if len(w.NotInstalled) > 0 {
 		c.report.addUnchecked(problem.New("the code of %s is not installed", problem.All(w.NotInstalled)).Run("%s init", c.terraform))
 	}
+	for _, gap := range w.Gaps() {
+		c.report.addUnchecked(fmt.Errorf("%s: %w", w.Stack.Label(), gap))
+	}
 	if w.Root.Exhausted() {
 		c.report.addUnchecked(errors.New("the code is too large, and was evaluated only in part"))
 	}
@@ -23,7 +27,7 @@ func (c *checker) addParties(w *wiring.Wiring) {
 		hasObjects[providerAddress(resource.Provider)] = true
 	}
 	for _, p := range w.Providers {
-		if len(p.Users) > 0 || hasObjects[p.Address] {
+		if p.MayBeUsed() || hasObjects[p.Address] {
 			c.addParty(p.Address, p.Target, p)
 		}
 	}

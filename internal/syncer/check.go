@@ -30,6 +30,9 @@ func CheckSource(s *settings.Source) error {
 	if s.Workspace != "" && s.AllWorkspaces {
 		return problem.New("--workspace and --all-workspaces exclude each other")
 	}
+	if s.Env != "" && s.AllEnvs {
+		return problem.New("--env and --all-envs exclude each other")
+	}
 	if err := checkScopes(s); err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func creatorLogins(s *stack.Stack, sightings []cluster.Sighting) map[string]mark
 	logins := map[string]mark.Login{}
 	for _, resource := range root.Clusters() {
 		if sighted, isInState := eks[resource.Address]; isInState {
-			logins[resource.Address] = creatorLogin(resource, sighted)
+			logins[resource.Address] = creatorLogin(resource, sighted, s.IAMRole())
 		}
 	}
 	return logins
@@ -39,12 +39,16 @@ func creatorLogins(s *stack.Stack, sightings []cluster.Sighting) map[string]mark
 // creatorLogin returns an empty login unless the code is sure to tell it. The
 // apply may have had variables that are not here, so an answer is dropped if the
 // name or the account does not fit the cluster.
-func creatorLogin(resource *tfeval.Resource, sighted cluster.Sighting) mark.Login {
+func creatorLogin(resource *tfeval.Resource, sighted cluster.Sighting, unitRole tfeval.Value) mark.Login {
 	name := resource.Config.Get("name").Text()
 	if name != "" && name != sighted.Name {
 		return mark.Login{}
 	}
 	profile, role := resource.Provider().AWSLogin()
+	// A provider with no login of its own has that of Terragrunt's iam_role.
+	if profile.IsEmpty() && role.IsEmpty() {
+		role = unitRole
+	}
 	if !profile.IsKnown() || !role.IsKnown() || profile.Sensitive || role.Sensitive {
 		return mark.Login{}
 	}

@@ -16,7 +16,7 @@ import (
 // failure returns the source of a stack that could not be read. The key is that
 // of its state, if the reading got as far as asking a backend for it.
 func (j job) failure(s *stack.Stack, key string, err error) source.Source {
-	read := j.newSource(s.Name)
+	read := j.newSource(s.Label())
 	read.Source.Key = key
 	read.Dir = s.Dir
 	return failed(read, placeOfFailure(s, key, err), j.withRemedy(s, key, err))
@@ -33,13 +33,13 @@ func placeOfFailure(s *stack.Stack, key string, err error) string {
 	isAboutState := key != "" && !errors.Is(err, stack.ErrNoState) && !stack.NeedsProgram(err)
 	switch {
 	case s.Kind != stack.Directory || !isAboutState:
-		return s.Name
+		return s.Label()
 	case stack.IsURL(key):
-		return s.Name + " (" + key + ")"
+		return s.Label() + " (" + key + ")"
 	case problem.Remedy(err) == nil:
 		return key
 	default:
-		return s.Name
+		return s.Label()
 	}
 }
 
@@ -49,6 +49,8 @@ func (j job) withRemedy(s *stack.Stack, key string, err error) error {
 	switch {
 	case j.isRemembered() && errors.Is(err, stack.ErrNoState):
 		return problem.New("%w", err).Try(forget + plain.Shell(key))
+	case errors.Is(err, stack.ErrUndecided):
+		return problem.New("%w", err).Try(problem.Remedy(err)[0] + ", or take each with --all-envs")
 	case problem.Remedy(err) != nil:
 		return err
 	case j.isRemembered() && errors.Is(err, fs.ErrNotExist):

@@ -55,9 +55,9 @@ func (s *syncer) knownContexts() *contexts.Set {
 // job is some things to read, and how.
 type job struct {
 	// paths are directories, files, URLs and "-".
-	paths                    []string
-	recursive, allWorkspaces bool
-	request                  stack.Request
+	paths                             []string
+	recursive, allWorkspaces, allEnvs bool
+	request                           stack.Request
 
 	clouds cloudClients
 	// list has a place for each listing: a platform, and perhaps an account and a region.
@@ -135,7 +135,8 @@ func (s *syncer) jobFor(wanted settings.Source) job {
 		paths:         wanted.Paths,
 		recursive:     wanted.Recursive,
 		allWorkspaces: wanted.AllWorkspaces,
-		request:       stack.Request{Workspace: wanted.Workspace, BackendConfig: wanted.BackendConfig, TrustedHosts: s.TrustServers},
+		allEnvs:       wanted.AllEnvs,
+		request:       stack.Request{Env: wanted.Env, Workspace: wanted.Workspace, BackendConfig: wanted.BackendConfig, TrustedHosts: s.TrustServers},
 		clouds:        s.cloudClients(wanted),
 		refresh:       wanted.Refresh,
 		recipes:       []mark.Recipe{{Filter: wanted.Filter, Name: wanted.Name}},

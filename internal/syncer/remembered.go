@@ -85,6 +85,7 @@ func (j *job) addClaim(claim mark.Claim, id cluster.Identity, trusted []string) 
 		j.paths = []string{claim.Dir}
 	}
 	j.request = stack.Request{
+		Env:           claim.Env,
 		Workspace:     claim.Workspace,
 		BackendConfig: recipe.Backend,
 		AWSProfile:    recipe.Profile,

@@ -14,22 +14,29 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 )
 
-// This file is about the syncs that look for states: with --recursive, with
-// --all-workspaces, or with both.
+// This file is about the syncs that look for states: with --recursive,
+// --all-workspaces or --all-envs.
 
 // searchOf returns what a mark is to remember of a job's look in one directory.
 // It is empty for a job that looks for nothing.
 func (j job) searchOf(dir string) mark.Search {
-	if !j.recursive && !j.allWorkspaces || j.isStanding {
+	if !j.recursive && !j.allWorkspaces && !j.allEnvs || j.isStanding {
 		return mark.Search{}
 	}
 	search := mark.Search{
 		Filter:    j.recipes[0].Filter,
 		Dir:       files.RealPath(dir),
 		Workspace: j.request.Workspace,
+		Env:       j.request.Env,
 		Name:      j.recipes[0].Name,
 		Profile:   j.request.AWSProfile,
 		Backend:   stack.PublicOverrides(j.request.BackendConfig, dir),
+	}
+	if stack.IsURL(dir) {
+		search.Dir = dir
+	}
+	if j.allEnvs {
+		search.Env = mark.Every
 	}
 	if j.recursive {
 		search.Roots = mark.Every
@@ -57,7 +64,7 @@ func (s *syncer) searchJobs(known *contexts.Set) []job {
 			isRepeat := slices.ContainsFunc(searches, func(other mark.Search) bool {
 				return other.Dir == claim.Search.Dir && reflect.DeepEqual(other, claim.Search)
 			})
-			if claim.Search.Dir != "" && !isRepeat && files.Exists(claim.Search.Dir) {
+			if !isRepeat && (stack.IsURL(claim.Search.Dir) || files.Exists(claim.Search.Dir)) {
 				searches = append(searches, claim.Search)
 			}
 			if claim.Search.Dir != "" {
@@ -87,6 +94,10 @@ func sourceOfSearch(search mark.Search) settings.Source {
 		AllWorkspaces: search.Workspace == mark.Every,
 		Name:          search.Name,
 		BackendConfig: search.Backend,
+	}
+	wanted.AllEnvs = search.Env == mark.Every
+	if !wanted.AllEnvs {
+		wanted.Env = search.Env
 	}
 	if !wanted.AllWorkspaces {
 		wanted.Workspace = search.Workspace

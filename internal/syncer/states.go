@@ -2,12 +2,10 @@ package syncer
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -23,6 +21,8 @@ func (r *reader) readPath(ctx context.Context, j job, path string) []source.Sour
 	j.request.FromMark = j.isRemembered()
 	s := r.stacks.Open(path, j.request)
 	switch {
+	case s.Kind == stack.URL && j.recursive && stack.IsPrefix(path):
+		return r.readPrefix(ctx, j, s, path)
 	case s.Kind == stack.URL:
 		return []source.Source{j.readURL(ctx, s)}
 	case stack.IsURL(j.rememberedKey) && addressOf(s) != j.rememberedKey && s.ShortAddress() != j.rememberedKey:
@@ -32,7 +32,7 @@ func (r *reader) readPath(ctx context.Context, j job, path string) []source.Sour
 	case s.Kind == stack.Directory && j.recursive:
 		return foundBy(j.searchOf(path), r.readTree(ctx, j, path))
 	case s.Kind == stack.Directory:
-		return foundBy(j.searchOf(path), r.readDir(ctx, j, path, false))
+		return foundBy(j.searchOf(path), r.readRoot(ctx, j, s))
 	default:
 		return []source.Source{j.readStack(ctx, s)}
 	}
@@ -85,88 +85,6 @@ func (r *reader) readLeftBehind(ctx context.Context, j job, checkout *stack.Stac
 	return read
 }
 
-// readTree reads every root and unit at and below a directory.
-func (r *reader) readTree(ctx context.Context, j job, top string) []source.Source {
-	roots, errs := tfconfig.Roots(top)
-	if len(roots) == 0 && len(errs) == 0 {
-		errs = append(errs, problem.New("there is no Terraform root or Terragrunt unit in or below it").Try("name the top of a checkout"))
-	}
-	byRoot := cloud.Each(roots, func(dir string) []source.Source {
-		return r.readDir(ctx, j, dir, true)
-	})
-	sources := slices.Concat(byRoot...)
-
-	// Some roots may lack a workspace. If all of them do, its name is mistyped.
-	isMistyped := j.request.Workspace != "" && !slices.ContainsFunc(sources, mayHaveState)
-	for i := range sources {
-		if !mayHaveState(sources[i]) && !isMistyped {
-			sources[i].IsUnapplied = true
-			sources[i].Err = nil
-			sources[i].Cause = nil
-		}
-	}
-	for _, err := range errs {
-		cause := problem.New("%w", err).Try("check the folder and its permissions")
-		sources = append(sources, failed(j.newSource(top), top, cause))
-	}
-	return sources
-}
-
-func mayHaveState(s source.Source) bool { return !errors.Is(s.Err, stack.ErrNoState) }
-
-// readDir reads a directory's state. Under --cli, Terraform fetches that of a
-// directory which the user has named, and that of any other which needs it.
-func (r *reader) readDir(ctx context.Context, j job, dir string, isDiscovered bool) []source.Source {
-	readByProgram := func() []source.Source {
-		j.request.ByProgram = true
-		return j.readWorkspaces(ctx, r.stacks.Open(dir, j.request))
-	}
-	needsProgram := func(read source.Source) bool { return stack.NeedsProgram(read.Err) }
-	isNamedByUser := !isDiscovered && !j.isRemembered()
-
-	var sources []source.Source
-	if r.mayRunTerraform && isNamedByUser {
-		sources = readByProgram()
-	} else {
-		sources = j.readWorkspaces(ctx, r.stacks.Open(dir, j.request))
-		if r.mayRunTerraform && slices.ContainsFunc(sources, needsProgram) {
-			sources = readByProgram()
-		}
-	}
-	for i := range sources {
-		sources[i].IsDiscovered = isDiscovered || j.allWorkspaces
-	}
-	return sources
-}
-
-// readWorkspaces reads a directory's one workspace, or all of them.
-func (j job) readWorkspaces(ctx context.Context, s *stack.Stack) []source.Source {
-	if !j.allWorkspaces {
-		return []source.Source{j.readStack(ctx, s)}
-	}
-	// The workspaces share the project's file, so a fault in it is told of once.
-	if _, err := s.Project(); err != nil {
-		return []source.Source{j.failure(s, "", err)}
-	}
-	stacks, err := s.Workspaces(ctx)
-	if err != nil {
-		return []source.Source{j.failure(s, "", err)}
-	}
-	sources := cloud.Each(stacks, func(s *stack.Stack) source.Source { return j.readStack(ctx, s) })
-
-	// A workspace is made before it is applied, and the default one often never is.
-	var applied []source.Source
-	for _, read := range sources {
-		if mayHaveState(read) {
-			applied = append(applied, read)
-		}
-	}
-	if len(applied) == 0 {
-		return sources[:1]
-	}
-	return applied
-}
-
 // readStack scans one stack's state.
 func (j job) readStack(ctx context.Context, s *stack.Stack) source.Source {
 	if _, err := s.Address(); err != nil {
@@ -181,11 +99,16 @@ func (j job) readStack(ctx context.Context, s *stack.Stack) source.Source {
 		return j.failure(s, addressOf(s), err)
 	}
 
-	read := j.newSource(s.Name)
+	read := j.newSource(s.Label())
 	read.Scan = scan
 	read.ShortKey = s.ShortAddress()
 	read.Dir = s.Dir
 	read.Project = project
+	read.Pairing = s.Pairing()
+	// A state that several environments share is not known to be of any one.
+	if !s.SharesState() {
+		read.Env = s.Env()
+	}
 	read.CreatorLogins = creatorLogins(s, scan.Sightings)
 	if s.Kind == stack.Directory {
 		read.Workspace = s.Workspace()

@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 // Block is one of any type. JSON is put into native syntax, except that it
@@ -61,6 +63,27 @@ func (b *Block) Literal(name string) string {
 func (b *Block) override(with *Block) {
 	maps.Copy(b.Arguments, with.Arguments)
 	b.Blocks = append(slices.DeleteFunc(b.Blocks, func(nested *Block) bool { return with.Has(nested.Name()) }), with.Blocks...)
+}
+
+// ParseAsBlock reads a whole file as the body of one block. With an error, which
+// is a [SyntaxError], it still returns whatever can be parsed.
+func ParseAsBlock(reader files.Reader, path string) (*Block, error) {
+	text, readErr := reader.ReadText(path)
+	if readErr != nil {
+		readErr = unreadable(path, readErr)
+	}
+	body, parseErr := parse(text, path)
+	whole := newBlock(&hcl.Block{Body: body, DefRange: hcl.Range{Filename: path, Start: hcl.InitialPos}}, text)
+	return whole, cmp.Or(readErr, parseErr, whole.fault)
+}
+
+// ParseTemplate reads the text of a template file.
+func ParseTemplate(text string) (hclsyntax.Expression, bool) {
+	if isTooDeep([]byte(text)) || HasTooManyTokens([]byte(text)) {
+		return nil, false
+	}
+	expr, diagnostics := hclsyntax.ParseTemplate([]byte(text), "", hcl.InitialPos)
+	return expr, !diagnostics.HasErrors()
 }
 
 func newBlock(from *hcl.Block, text []byte) *Block {

@@ -24,9 +24,9 @@ type Module struct {
 	Providers, Imports []*Block
 	// Required is nil without a required_providers block.
 	Required map[string]Requirement
-	// HasBackend is set if it has a backend, cloud or state_store block.
-	HasBackend bool
-	Errs       []error
+	// Backend is its last backend, cloud or state_store block, or nil.
+	Backend *Block
+	Errs    []error
 
 	declared declarations
 }
@@ -39,12 +39,12 @@ type Requirement struct {
 	HasAliases bool
 }
 
-// Load reads a module. What cannot be read is in Errs.
-func Load(reader files.Reader, dir string) *Module {
+// load reads a module. What cannot be read is in Errs.
+func load(reader files.Reader, cache *Cache, dir string) *Module {
 	m := newModule(dir)
 	for _, path := range codeFiles(reader, dir) {
 		text, readErr := readCode(reader, path)
-		parseErr := m.add(text, path)
+		parseErr := m.add(cache, text, path)
 		if err := cmp.Or(readErr, parseErr); err != nil {
 			m.Errs = append(m.Errs, err)
 		}
@@ -55,15 +55,15 @@ func Load(reader files.Reader, dir string) *Module {
 // FromText reads a module of one file, which is named as given.
 func FromText(text []byte, name string) (*Module, error) {
 	m := newModule("")
-	return m, m.add(text, name)
+	return m, m.add(nil, text, name)
 }
 
 func newModule(dir string) *Module {
 	return &Module{Dir: dir, Named: map[string]*Block{}, Locals: map[string]Argument{}, declared: declarations{}}
 }
 
-func (m *Module) add(text []byte, path string) error {
-	body, err := parse(text, path)
+func (m *Module) add(cache *Cache, text []byte, path string) error {
+	body, err := cache.parse(text, path)
 	one, two := []string{"name"}, []string{"type", "name"}
 	content, _, diagnostics := body.PartialContent(&hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{
 		{Type: "resource", LabelNames: two},
@@ -90,7 +90,9 @@ func (m *Module) add(text []byte, path string) error {
 			m.Imports = append(m.Imports, b)
 		case "terraform":
 			m.require(from.Body)
-			m.HasBackend = m.HasBackend || len(backendBlocksIn(from.Body)) > 0
+			for _, backend := range backendBlocksIn(from.Body) {
+				m.Backend = newBlock(backend, text)
+			}
 		case "provider":
 			m.addProvider(b)
 		default:

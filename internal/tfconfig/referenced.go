@@ -1,6 +1,7 @@
 package tfconfig
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 )
@@ -38,4 +39,18 @@ func addReferencedTypes(types map[string]bool, b *Block) {
 	for _, nested := range b.Blocks {
 		addReferencedTypes(types, nested)
 	}
+}
+
+// Mentions reports whether the source of any of a module's expressions has some text.
+func (m *Module) Mentions(text string) bool {
+	blocks := slices.Concat(slices.Collect(maps.Values(m.Named)), m.Providers, []*Block{{Arguments: m.Locals}})
+	for i := 0; i < len(blocks); i++ {
+		for _, argument := range blocks[i].Arguments {
+			if bytes.Contains(argument.Source, []byte(text)) {
+				return true
+			}
+		}
+		blocks = append(blocks, blocks[i].Blocks...)
+	}
+	return false
 }

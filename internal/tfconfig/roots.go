@@ -18,11 +18,14 @@ const DefaultWorkspace = "default"
 // UnitFile is the file that makes a directory a Terragrunt unit.
 const UnitFile = "terragrunt.hcl"
 
-// IsUnit reports whether dir is run by Terragrunt.
-func IsUnit(dir string) bool { return files.Exists(unitPath(dir)) }
+// StackFile is the file that has Terragrunt generate units from templates.
+const StackFile = "terragrunt.stack.hcl"
 
-// unitPath returns that of a unit's file, which may be written in JSON.
-func unitPath(dir string) string {
+// IsUnit reports whether dir is run by Terragrunt.
+func IsUnit(dir string) bool { return files.Exists(UnitPath(dir)) }
+
+// UnitPath returns that of a unit's file, which may be written in JSON.
+func UnitPath(dir string) string {
 	path := filepath.Join(dir, UnitFile)
 	if files.Exists(path + ".json") {
 		return path + ".json"
@@ -53,10 +56,10 @@ func NeedsTofu(dir string) bool {
 		slices.ContainsFunc(Blocks(dir, "terraform"), func(b *hcl.Block) bool { return len(BlocksIn(b.Body, "encryption")) > 0 })
 }
 
-// Roots returns the root modules and Terragrunt units at and below top, and the
-// errors of the folders that cannot be listed. A link may be a root, but is not
+// Roots returns the root modules and Terragrunt units at and below top, the directories
+// that have a stack file, and the errors of the folders that cannot be listed. A link may be a root, but is not
 // searched, so no loop is entered and nothing leads out of the tree.
-func Roots(top string) (roots []string, errs []error) {
+func Roots(top string) (roots, stacks []string, errs []error) {
 	var modules, units []string
 	called := map[string]bool{}
 	// The separator makes the walk enter a top that is itself a link.
@@ -66,6 +69,9 @@ func Roots(top string) (roots []string, errs []error) {
 			return nil
 		}
 		path = filepath.Clean(path)
+		if e.Name() == StackFile {
+			stacks = append(stacks, filepath.Dir(path))
+		}
 		if !e.IsDir() && e.Type() != fs.ModeSymlink {
 			return nil
 		}
@@ -97,11 +103,11 @@ func Roots(top string) (roots []string, errs []error) {
 	for _, dir := range modules {
 		rest, _ := filepath.Rel(top, dir)
 		isChild := called[files.RealPath(dir)] || slices.Contains(strings.Split(filepath.ToSlash(rest), "/"), "modules")
-		if !isChild || hasState(dir) {
+		if !isChild || HasState(dir) {
 			roots = append(roots, dir)
 		}
 	}
-	return distinct(roots), errs
+	return distinct(roots), stacks, errs
 }
 
 // ancestorsOf returns every directory above one of some clean paths.
@@ -117,10 +123,9 @@ func ancestorsOf(paths []string) map[string]bool {
 	return ancestors
 }
 
-// localSources returns the relative paths that a module's calls, or a unit's source, name.
+// localSources returns the relative paths that a module's calls name.
 func localSources(dir string) (sources []string) {
-	unit, _ := Parse(files.Disk{}, unitPath(dir))
-	for _, block := range slices.Concat(Blocks(dir, "module", "name"), BlocksIn(unit, "terraform")) {
+	for _, block := range Blocks(dir, "module", "name") {
 		if source := Literal(block.Body, "source"); IsLocalSource(source) {
 			sources = append(sources, source)
 		}
@@ -133,9 +138,9 @@ func IsLocalSource(source string) bool {
 	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") || source == "." || source == ".."
 }
 
-// hasState reports whether a module keeps a state of its own. The empty backend
+// HasState reports whether a module keeps a state of its own. The empty backend
 // block of a module for Terragrunt does not count.
-func hasState(dir string) bool {
+func HasState(dir string) bool {
 	return files.Exists(filepath.Join(dir, "terraform.tfstate")) || files.Exists(filepath.Join(dir, "terraform.tfstate.d")) ||
 		files.Exists(filepath.Join(DataDir(dir), "terraform.tfstate")) ||
 		slices.ContainsFunc(BackendBlocks(dir), func(b *hcl.Block) bool {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -19,6 +20,7 @@ type Tree struct {
 	// Files is where the code is read from.
 	Files files.Reader
 
+	layout Layout
 	// installed maps the key of each module that init has fetched to its directory.
 	installed map[string]string
 	parsed    map[string]*Module
@@ -31,15 +33,20 @@ const maxModuleDepth = 32
 // NewTree parses the root module in dir. dataDir is the folder in which init
 // keeps the modules that it has fetched.
 func NewTree(reader files.Reader, dir, dataDir string) *Tree {
-	t := &Tree{Files: reader, installed: map[string]string{}, parsed: map[string]*Module{}}
-	t.Root = t.load(dir)
+	return NewTreeOf(Layout{Files: reader, Dir: dir, DataDir: dataDir, InitDir: dir})
+}
+
+// NewTreeOf is like [NewTree], for code that is put together from several places.
+func NewTreeOf(layout Layout) *Tree {
+	t := &Tree{Files: layout.Files, layout: layout, installed: map[string]string{}, parsed: map[string]*Module{}}
+	t.Root = t.load(layout.Dir)
 
 	// There is no manifest before init, and a broken one installs nothing.
 	var manifest struct{ Modules []struct{ Key, Dir string } }
-	text, err := reader.ReadText(filepath.Join(dataDir, "modules", "modules.json"))
+	text, err := t.Files.ReadText(filepath.Join(layout.DataDir, "modules", "modules.json"))
 	if err == nil && json.Unmarshal(text, &manifest) == nil {
 		for _, m := range manifest.Modules {
-			t.installed[m.Key] = files.Under(dir, m.Dir)
+			t.installed[m.Key] = files.Under(layout.InitDir, m.Dir)
 		}
 	}
 	return t
@@ -47,7 +54,8 @@ func NewTree(reader files.Reader, dir, dataDir string) *Tree {
 
 func (t *Tree) load(dir string) *Module {
 	if t.parsed[dir] == nil {
-		t.parsed[dir] = Load(t.Files, dir)
+		t.parsed[dir] = load(t.Files, t.layout.Cache, dir)
+		t.layout.relocate(t.parsed[dir])
 		t.faults = append(t.faults, t.parsed[dir].Errs...)
 	}
 	return t.parsed[dir]
@@ -55,6 +63,13 @@ func (t *Tree) load(dir string) *Module {
 
 // Faults returns the syntax errors of all the files that have been read so far.
 func (t *Tree) Faults() []error { return t.faults }
+
+// AddFault adds a [SyntaxError] of a file that the code depends on.
+func (t *Tree) AddFault(err error) {
+	if !slices.Contains(t.faults, err) {
+		t.faults = append(t.faults, err)
+	}
+}
 
 // CallKey returns the key by which init knows a call, given that of the calling
 // module. The root's key is empty.
@@ -111,7 +126,7 @@ func (t *Tree) VariableFile(path string) hcl.Attributes {
 	text, readErr := readCode(t.Files, path)
 	body, parseErr := parse(text, path)
 	if err := cmp.Or(readErr, parseErr); err != nil {
-		t.faults = append(t.faults, err)
+		t.AddFault(t.layout.relocateError(err))
 	}
 	attributes, _ := body.JustAttributes()
 	return attributes

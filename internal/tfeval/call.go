@@ -28,10 +28,44 @@ func (s scope) call(e *hclsyntax.FunctionCallExpr) Value {
 	if name == "try" || name == "can" {
 		s.failBrokenCollections(e.Args, args)
 	}
+	return s.callByName(name, args...)
+}
+
+func (s scope) callByName(name string, args ...Value) Value {
+	if s.dialect != nil {
+		if result, isOwn := s.dialect.Call(name, args); isOwn {
+			return result
+		}
+	}
+	if name == "templatefile" && len(args) == 2 {
+		return s.templateFile(args[0], args[1])
+	}
 	if result, applies := s.root().callSelector(name, args); applies {
 		return result
 	}
 	return s.root().callFunction(name, args)
+}
+
+// templateFile is templatefile(), in which only the given variables and the functions are in scope.
+func (s scope) templateFile(path, variables Value) Value {
+	text := s.callByName("file", path)
+	if !text.IsKnown() {
+		return text
+	}
+	template, isValid := tfconfig.ParseTemplate(text.Text())
+	if !isValid {
+		return unknownValue("templatefile()", "fails here")
+	}
+	s.root().steps += len(text.Text()) / 100
+	inner := Dialect{
+		Name: variables.attribute,
+		Call: func(name string, args []Value) (Value, bool) { return s.callByName(name, args...), true },
+	}
+	result := scope{module: s.module, dialect: &inner}.eval(template)
+	// The template's own text is as secret as any file's, until it is decoded into named parts.
+	result.isFileText = !result.Sensitive
+	result.Sensitive = true
+	return result
 }
 
 // failBrokenCollections replaces each argument that is a collection written out
@@ -63,6 +97,7 @@ func (r *Root) callSelector(name string, args []Value) (Value, bool) {
 // that may be our doing, so the result is unknown and try() does not pass over it.
 func (r *Root) callFunction(name string, args []Value) Value {
 	tooCostly := isTooCostly(name, args)
+	decodesFile := (name == "jsondecode" || name == "yamldecode") && len(args) == 1 && args[0].isFileText
 	for i, arg := range args {
 		args[i] = r.toCty(arg)
 	}
@@ -96,12 +131,21 @@ func (r *Root) callFunction(name string, args []Value) Value {
 	}
 
 	returned, err := f.Call(converted)
+	if err != nil && name == "regex" {
+		return Failure("regex()", "does not match")
+	}
 	if err != nil {
 		return unknownValue(name+"()", "fails here").with(all.Trace)
 	}
 	result := fromCty(returned)
 	if len(result.Text()) > maxText {
 		return notEvaluated
+	}
+	result.isFileText = name == "file"
+	// A file of settings is no secret as a whole, though its parts may be.
+	if decodesFile && result.kind != scalar {
+		all.Sensitive = false
+		result = withSecretsMarked(result)
 	}
 	return result.with(all.Trace)
 }
@@ -132,6 +176,9 @@ func isTooCostly(name string, args []Value) bool {
 	switch {
 	case len(args) == 0:
 		return false
+	case name == "indent":
+		spaces, _ := args[0].asInt()
+		return spaces < 0 || spaces > 100
 	case name == "jsondecode" || name == "yamldecode":
 		return tfconfig.HasTooManyTokens([]byte(args[0].Text()))
 	default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // eval evaluates an expression, within the limits.
@@ -98,6 +99,7 @@ func joinTemplate(tuple Value) Value {
 	case len(parts) > 1:
 		whole.Trace = whole.via("template")
 	}
+	whole.parts = parts
 	if !whole.IsKnown() {
 		return whole
 	}
@@ -111,7 +113,9 @@ func joinTemplate(tuple Value) Value {
 			return unknownValue("a string", "is too long")
 		}
 	}
-	return Text(text.String()).with(whole.Trace)
+	whole.kind = scalar
+	whole.scalar = cty.StringVal(text.String())
+	return whole
 }
 
 // splatItem is the name under which a splat binds each of its items in turn.
@@ -141,14 +145,14 @@ func (s scope) splat(e *hclsyntax.SplatExpr) Value {
 func (s scope) conditional(e *hclsyntax.ConditionalExpr) Value {
 	condition := s.eval(e.Condition)
 	holds, isDecided := condition.asBool()
-	switch {
-	case !isDecided:
+	if !isDecided {
 		return undecided(condition)
-	case holds:
-		return s.eval(e.TrueResult)
-	default:
-		return s.eval(e.FalseResult)
 	}
+	chosen := e.FalseResult
+	if holds {
+		chosen = e.TrueResult
+	}
+	return s.eval(chosen).with(Trace{IsFromVariable: condition.IsFromVariable})
 }
 
 func (s scope) forExpression(e *hclsyntax.ForExpr) Value {

@@ -1,8 +1,11 @@
 package tfeval
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"fmt"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -27,6 +30,8 @@ func (r *Root) function(name string) (function.Function, bool) {
 		return textFunction(r.expandHome), true
 	case "file":
 		return functionOfStrings(1, r.readFile), true
+	case "fileexists":
+		return functionOfStrings(1, r.fileExists), true
 	default:
 		f, exists := pureFunctions()[name]
 		return f, exists
@@ -50,6 +55,12 @@ var pureFunctions = sync.OnceValue(func() map[string]function.Function {
 		"floor":        stdlib.FloorFunc,
 		"format":       stdlib.FormatFunc,
 		"formatlist":   stdlib.FormatListFunc,
+		"indent":       stdlib.IndentFunc,
+		"setunion":     stdlib.SetUnionFunc,
+		"sha256":       textFunction(func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }),
+		"strrev":       stdlib.ReverseFunc,
+		"urlencode":    textFunction(url.QueryEscape),
+		"yamlencode":   yaml.YAMLEncodeFunc,
 		"join":         stdlib.JoinFunc,
 		"jsondecode":   stdlib.JSONDecodeFunc,
 		"jsonencode":   stdlib.JSONEncodeFunc,
@@ -115,6 +126,14 @@ func (r *Root) readFile(args []string) (cty.Value, error) {
 		return cty.UnknownVal(cty.String), nil
 	}
 	return cty.StringVal(string(text)), err
+}
+
+func (r *Root) fileExists(args []string) (cty.Value, error) {
+	_, err := r.inputs.Code.ReadFile(r.Path(args[0]))
+	if errors.Is(err, tfconfig.ErrOutsideCheckout) {
+		return cty.UnknownVal(cty.Bool), nil
+	}
+	return cty.BoolVal(err == nil), nil
 }
 
 func base64Encode(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }

@@ -30,6 +30,9 @@ func failure() Value {
 // so is the result, which has neither alternative's origins. Any other v is of
 // the wrong type, and the choice fails.
 func undecided(v Value) Value {
+	if v.kind == failed {
+		return Value{kind: failed, Gap: v.Gap}
+	}
 	if v.kind != unknown {
 		return failure()
 	}

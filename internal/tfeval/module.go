@@ -149,6 +149,10 @@ func (m *Module) evaluate(address string) Value {
 		return m.scope().eval(local.Expr)
 	}
 	block := m.Code.Named[address]
+	if block == nil && prefix == "var" && m.IsRoot() && m.root.inputs.IsPartial {
+		// The declaration is in the code that is missing.
+		block = &tfconfig.Block{}
+	}
 	if block == nil {
 		return unknownValue(m.qualify(address), "is not declared")
 	}

@@ -31,7 +31,7 @@ func operate(op *hclsyntax.Operation, operands ...Value) Value {
 	if err != nil {
 		return failure()
 	}
-	return fromCty(result)
+	return fromCty(result).with(Trace{IsFromVariable: combine(operands...).IsFromVariable})
 }
 
 // shortCircuit decides || and && by one operand, even if the other is unknown.

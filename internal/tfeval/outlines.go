@@ -3,7 +3,9 @@ package tfeval
 import (
 	"embed"
 	"fmt"
+	"net/url"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -18,6 +20,7 @@ var outlineFiles embed.FS
 // outline stands in for the modules whose source matches a pattern.
 type outline struct {
 	source *regexp.Regexp
+	text   []byte
 	code   *tfconfig.Module
 }
 
@@ -40,7 +43,7 @@ func newOutline(file, pattern string) outline {
 	if err != nil || len(code.Resources) == 0 {
 		panic("the outline is missing or broken: " + name)
 	}
-	return outline{source: regexp.MustCompile(`(?i)(^|[/:])` + pattern + `(\.git)?/?(\?.*)?$`), code: code}
+	return outline{source: regexp.MustCompile(`(?i)(^|[/:])` + pattern + `(\.git)?/?(\?.*)?$`), text: text, code: code}
 }
 
 // outlineOf returns the stand-in for a module's source, or nil.
@@ -51,6 +54,34 @@ func outlineOf(source string) *tfconfig.Module {
 		}
 	}
 	return nil
+}
+
+// OutlineAsRoot returns the stand-in for a module that Terragrunt runs as a root,
+// and the variables that tell it the version. The text is nil if there is none.
+func OutlineAsRoot(source string) ([]byte, []Assignment) {
+	address, query, _ := strings.Cut(source, "?")
+	parameters, _ := url.ParseQuery(query)
+	call := fmt.Sprintf("module \"root\" {\nsource = %q\n", "?ref="+parameters.Get("ref"))
+	if parameters.Has("version") {
+		call += fmt.Sprintf("version = %q\n", parameters.Get("version"))
+	}
+	// A version that is no plain text says nothing.
+	caller, _ := tfconfig.FromText([]byte(call+"}"), "")
+
+	for _, o := range outlines() {
+		if !o.source.MatchString(strings.TrimSuffix(strings.TrimSuffix(address, "."), "//")) || caller.Named["module.root"] == nil {
+			continue
+		}
+		var assignments []Assignment
+		for address := range o.code.Named {
+			name := strings.TrimPrefix(address, "var.")
+			if answer, asksForVersion := versionVariable(name, caller.Named["module.root"]); asksForVersion {
+				assignments = append(assignments, Assignment{Name: name, Value: &answer})
+			}
+		}
+		return o.text, assignments
+	}
+	return nil, nil
 }
 
 // versionVariable answers an outline's variable that asks which version is called:

@@ -22,7 +22,7 @@ type Resource struct {
 
 	scope scope
 	// upstream is set once the state that r names has been asked for.
-	upstream *upstreamReading
+	upstream *UpstreamReading
 }
 
 func (m *Module) addResource(address string, block *tfconfig.Block, i instance) *Resource {
@@ -84,7 +84,7 @@ func (r *Resource) whyVoid() Gap {
 		if now.Gap.IsVoid {
 			return now.Gap
 		}
-		if r.hasChanged(name, state) || now.kind == failed && r.Module.root.hasReadUpstream {
+		if r.hasChanged(name, state) {
 			return voidValue(r.Address, reason).Gap
 		}
 	}
@@ -123,7 +123,7 @@ func (r *Resource) attribute(name string) Value {
 		return given
 	}
 	if name == "outputs" {
-		if outputs, isRead := r.upstreamOutputs(); isRead {
+		if outputs, areKnown := r.upstreamOutputs(); areKnown {
 			return outputs
 		}
 	}

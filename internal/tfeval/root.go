@@ -27,9 +27,18 @@ type Inputs struct {
 	Home string
 	// State is that of the last apply, or nil.
 	State *tfstate.State
-	// ReadUpstream, if it is set, returns the outputs of another stack. They are
-	// null, with no error, if that state is not to be read in this run.
-	ReadUpstream func(Upstream) (tfstate.Value, error)
+	// Upstreams, if it is not nil, supplies the outputs of other stacks.
+	Upstreams Upstreams
+
+	// IsWorkspaceUnknown is set if nothing says which workspace the apply is in.
+	IsWorkspaceUnknown bool
+	// Given is an object of values that are weaker than all of Variables, as a unit's inputs are.
+	Given Value
+	// IsPartial is set if some of the root's own code is missing. A variable that is
+	// not declared is then taken from Given.
+	IsPartial bool
+	// StandIns has the values for which words stand in generated code.
+	StandIns map[string]Value
 }
 
 // Root is a root module, with all that is below it. Values are worked out when
@@ -42,10 +51,6 @@ type Root struct {
 	variables map[string]Assignment
 	// state has each resource's attributes, by address.
 	state map[string]tfstate.Value
-
-	// hasReadUpstream is set once another stack's outputs have been read. What then
-	// fails to evaluate may be an output that is no longer there.
-	hasReadUpstream bool
 
 	// These count the work so far, to stop a root that is built to be endless.
 	steps, depth, instances int
@@ -74,6 +79,9 @@ func New(inputs Inputs) *Root {
 	}
 	return r
 }
+
+// Tree returns all the code that r is evaluated from.
+func (r *Root) Tree() *tfconfig.Tree { return r.inputs.Code }
 
 // Exhausted reports whether a limit has been met.
 func (r *Root) Exhausted() bool { return r.steps > maxSteps || r.instances > maxInstances }

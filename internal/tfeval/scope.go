@@ -15,6 +15,8 @@ import (
 type scope struct {
 	module *Module
 	bound  *binding
+	// dialect is nil in Terraform's own language.
+	dialect *Dialect
 }
 
 // binding is a link in the chain of a scope's names, the innermost first.
@@ -28,7 +30,8 @@ func (s scope) root() *Root { return s.module.root }
 
 // bind returns a scope that has one more name.
 func (s scope) bind(name string, value lazyValue) scope {
-	return scope{module: s.module, bound: &binding{name: name, value: value, outer: s.bound}}
+	s.bound = &binding{name: name, value: value, outer: s.bound}
+	return s
 }
 
 // find returns the value of a bound name, or nil.
@@ -60,6 +63,12 @@ func (s scope) resolve(reference hcl.Traversal) Value {
 	if bound := s.find(reference.RootName()); bound != nil {
 		return traverse(bound(), reference[1:])
 	}
+	if s.dialect != nil {
+		return traverse(s.dialect.Name(reference.RootName()), reference[1:])
+	}
+	if standIn, exists := s.root().inputs.StandIns[reference.RootName()]; exists {
+		return traverse(standIn, reference[1:])
+	}
 	// An address has two words, as in var.name, or three, as in data.type.name.
 	names := tfconfig.Names(reference)
 	words := 2
@@ -76,6 +85,9 @@ func (s scope) valueAt(address string) Value {
 	root := s.root()
 	switch address {
 	case "terraform.workspace", "tofu.workspace":
+		if root.inputs.IsWorkspaceUnknown {
+			return Unknown(address, "is not known in a root that has not been initialised; pass --workspace")
+		}
 		return Text(cmp.Or(root.inputs.Workspace, tfconfig.DefaultWorkspace))
 	case "path.root":
 		return Text(".")

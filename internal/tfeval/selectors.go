@@ -176,7 +176,11 @@ func merge(args []Value) (Value, bool) {
 		if arg.kind == openObject {
 			return Value{}, false
 		}
-		if arg.kind != object && !arg.IsEmpty() {
+		if arg.kind == unknown {
+			// It may replace any key so far, and none that comes after it.
+			all = undecided(arg)
+			all.fields = map[string]lazyValue{}
+		} else if arg.kind != object && !arg.IsEmpty() {
 			return undecided(arg), true
 		}
 		all.Sensitive = all.Sensitive || arg.Sensitive

@@ -10,6 +10,13 @@ type Trace struct {
 	Origins []Origin
 	// Sensitive is set for what is marked so, or was read from a file.
 	Sensitive bool
+	// IsPrivate is set for what comes from the user's environment or from another
+	// stack's state, and so may go to no server that only a checkout names.
+	IsPrivate bool
+	// IsFromVariable is set for what a variable of the root goes into, and so another apply may have had otherwise.
+	IsFromVariable bool
+	// Foreign has the clusters of other stacks that it comes from.
+	Foreign []*Foreign
 }
 
 // Origin is an attribute of a resource.
@@ -29,6 +36,13 @@ const maxOrigins = 64
 // with returns v with more in its trace.
 func (v Value) with(t Trace) Value {
 	v.Sensitive = v.Sensitive || t.Sensitive
+	v.IsPrivate = v.IsPrivate || t.IsPrivate
+	v.IsFromVariable = v.IsFromVariable || t.IsFromVariable
+	for _, f := range t.Foreign {
+		if len(v.Foreign) < maxOrigins && !slices.Contains(v.Foreign, f) {
+			v.Foreign = append(slices.Clip(v.Foreign), f)
+		}
+	}
 	for _, o := range t.Origins {
 		if len(v.Origins) < maxOrigins && !slices.Contains(v.Origins, o) {
 			// Clipping makes append copy the slice, which other values share.

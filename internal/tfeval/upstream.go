@@ -2,10 +2,8 @@ package tfeval
 
 import (
 	"cmp"
-	"errors"
+	"maps"
 	"slices"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
@@ -18,19 +16,26 @@ const remoteStateType = "terraform_remote_state"
 
 // Upstream is the state that a terraform_remote_state block names.
 type Upstream struct {
-	Backend, Workspace string
-	// Config has the backend's settings.
-	Config cty.Value
+	Backend
+
+	Workspace string
 }
 
-// ErrNoUpstream is the error about an upstream state that does not exist.
-var ErrNoUpstream = errors.New("reads a state that does not exist")
+// Upstreams supplies the outputs of the stacks that a root reads.
+type Upstreams interface {
+	// Read returns them from the stack's state.
+	Read(Upstream) UpstreamReading
+	// Infer works them out from the stack's code. It returns false if that cannot be found.
+	Infer(Upstream) (Value, bool)
+}
 
-// upstreamReading is the outcome of reading an upstream state. With neither
-// outputs nor an error, it has not been tried.
-type upstreamReading struct {
-	outputs tfstate.Value
-	err     error
+// UpstreamReading is the outcome of asking for an upstream state. The zero one means that it has not been asked.
+type UpstreamReading struct {
+	IsRead  bool
+	Outputs Value
+	// IsMissing is set if the backend has no such state, and Err says why it could not be asked.
+	IsMissing bool
+	Err       error
 }
 
 // ReadsUpstream reports whether r gives the outputs of another stack.
@@ -42,66 +47,85 @@ func (r *Resource) ReadsUpstream() bool {
 // it is now, and not from a copy. The error says why that could not be read, if it was tried.
 func (r *Resource) IsUpstreamRead() (bool, error) {
 	reading := r.readUpstream()
-	if errors.Is(reading.err, ErrNoUpstream) {
-		return true, nil
-	}
-	return !reading.outputs.IsNull(), reading.err
+	return reading.IsRead || reading.IsMissing, reading.Err
 }
 
-func (r *Resource) readUpstream() upstreamReading {
+func (r *Resource) readUpstream() UpstreamReading {
 	if r.upstream != nil {
 		return *r.upstream
 	}
 	// This also ends a block whose settings depend on its own outputs.
-	r.upstream = &upstreamReading{}
-	read := r.Module.root.inputs.ReadUpstream
-	if read == nil || !r.IsDataSource() || r.Type() != remoteStateType {
-		return *r.upstream
-	}
-	if upstream, isKnown := r.upstreamAddress(); isKnown {
-		r.upstream.outputs, r.upstream.err = read(upstream)
+	r.upstream = &UpstreamReading{}
+	upstreams := r.Module.root.inputs.Upstreams
+	if upstream, isKnown := r.Upstream(); isKnown && upstreams != nil {
+		*r.upstream = upstreams.Read(upstream)
 	}
 	return *r.upstream
 }
 
-// upstreamAddress returns false unless the block's settings are known, and may be sent.
-func (r *Resource) upstreamAddress() (Upstream, bool) {
-	backend := r.Config.Get("backend")
-	workspace := r.Config.Get("workspace")
-	config := r.Config.Get("config")
-	whole := r.Module.root.toCty(config)
-	if !combine(backend, workspace, whole).IsKnown() || workspace.Sensitive {
+// Upstream returns the state that r names. It returns false for any other kind of
+// resource, and unless the backend and the workspace are known.
+func (r *Resource) Upstream() (Upstream, bool) {
+	if !r.IsDataSource() || r.Type() != remoteStateType {
 		return Upstream{}, false
 	}
-	// Whoever owns a bucket sees what is asked of it, so no secret may be a part of the address.
-	for _, name := range []string{"bucket", "key", "prefix", "workspace_key_prefix", "storage_account_name", "container_name"} {
-		if config.Get(name).Sensitive {
-			return Upstream{}, false
-		}
-	}
-	return Upstream{Backend: backend.Text(), Workspace: cmp.Or(workspace.Text(), tfconfig.DefaultWorkspace), Config: whole.scalar}, true
+	workspace := r.Config.Get("workspace")
+	backend, isKnown := NewBackend(r.Config.Get("backend").Text(), r.Config.Get("config"))
+	// Any variable may be the user's own.
+	backend.HasPrivateParts = true
+	upstream := Upstream{Backend: backend, Workspace: cmp.Or(workspace.Text(), tfconfig.DefaultWorkspace)}
+	return upstream, isKnown && workspace.IsKnown() && !workspace.Sensitive
 }
 
-// upstreamOutputs returns the outputs that the other stack has now, over the
-// block's defaults. It returns false if they have not been read.
+// UpstreamReaders returns the data sources in and below m that give the outputs of another stack.
+func (m *Module) UpstreamReaders() []*Resource {
+	return slices.Collect(m.Resources(func(_ *Module, b *tfconfig.Block) bool { return b.Type == "data" && b.Labels[0] == remoteStateType }))
+}
+
+// upstreamOutputs returns the other stack's outputs: from its state, or else from
+// its code. It returns false if the copy in this root's state is the best there is.
 func (r *Resource) upstreamOutputs() (Value, bool) {
 	reading := r.readUpstream()
-	if errors.Is(reading.err, ErrNoUpstream) {
-		return voidValue(r.Address, ErrNoUpstream.Error()), true
+	if reading.IsRead {
+		return withDefaults(reading.Outputs, r.Config.Get("defaults")), true
 	}
-	if reading.outputs.IsNull() {
+	if !r.State().IsNull() && !reading.IsMissing {
 		return Value{}, false
 	}
-	r.Module.root.hasReadUpstream = true
-	outputs := emptyObject()
-	defaults := r.Config.Get("defaults")
+	upstreams := r.Module.root.inputs.Upstreams
+	if upstream, isKnown := r.Upstream(); isKnown && upstreams != nil {
+		if outputs, isFound := upstreams.Infer(upstream); isFound {
+			return voidWhereUnknown(outputs, reading.IsMissing || r.whyVoid().IsVoid), true
+		}
+	}
+	return voidValue(r.Address, "reads a state that does not exist"), reading.IsMissing
+}
+
+func withDefaults(outputs, defaults Value) Value {
+	outputs.fields = maps.Clone(outputs.fields)
 	for _, name := range defaults.Keys() {
-		outputs.fields[name] = func() Value { return defaults.Get(name) }
+		if !outputs.Has(name) {
+			outputs.fields[name] = func() Value { return defaults.Get(name) }
+		}
 	}
-	for name, output := range reading.outputs.All() {
-		outputs.fields[name] = func() Value { return fromState(output) }
+	return outputs
+}
+
+// voidWhereUnknown keeps a void copy's dependents void, where the code does not tell what they are now.
+func voidWhereUnknown(outputs Value, isVoid bool) Value {
+	if !isVoid {
+		return outputs
 	}
-	return outputs, true
+	outputs.Gap.IsVoid = true
+	outputs.fields = maps.Clone(outputs.fields)
+	for name, field := range outputs.fields {
+		outputs.fields[name] = func() Value {
+			v := field()
+			v.Gap.IsVoid = !v.IsKnown()
+			return v
+		}
+	}
+	return outputs
 }
 
 // namesOtherState reports whether the block is known to name another state than its copy was made of.

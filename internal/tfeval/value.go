@@ -34,12 +34,17 @@ type Value struct {
 	// Gap says why the value is not known.
 	Gap Gap
 
-	// The kind says which of the other fields is in use.
+	// The kind says which of the other fields is in use. An unknown object may have the fields that it is sure of.
 	kind   kind
 	scalar cty.Value
 	items  []lazyValue
 	fields map[string]lazyValue
 	ask    func(name string) Value
+
+	// parts has the pieces of a string template.
+	parts []Value
+	// isFileText is set for a file's text as it has been read.
+	isFileText bool
 }
 
 // lazyValue works a value out when it is called.
@@ -163,10 +168,11 @@ func (v Value) attribute(name string) Value {
 	switch {
 	case v.kind == openObject:
 		return v.ask(name).with(trace)
-	case v.kind == object && v.fields[name] != nil:
+	case v.fields[name] != nil:
 		return v.fields[name]().with(trace)
 	case v.kind == unknown:
-		v.Trace = trace
+		return Value{kind: unknown, Gap: v.Gap, Trace: trace}
+	case v.kind == failed:
 		return v
 	default:
 		return failure()
@@ -184,7 +190,7 @@ func (v Value) index(key Value) Value {
 	case isNumber && v.kind == list && i >= 0 && i < len(v.items):
 		return v.item(i)
 	case key.kind == scalar:
-		return v.attribute(key.Text())
+		return v.attribute(key.Text()).with(Trace{IsFromVariable: key.IsFromVariable})
 	default:
 		return failure()
 	}

@@ -13,12 +13,14 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// Assignment gives one of the root's variables its value, in one of three ways.
+// Assignment gives one of the root's variables its value, in one of four ways.
 type Assignment struct {
 	Name string
 
 	// Gap, if it has a reason, says why the value that the apply gets is not known.
 	Gap Gap
+	// Value, if it is not nil, has been worked out elsewhere.
+	Value *Value
 	// Expr, if it is not nil, is the value as a file has it.
 	Expr hcl.Expression
 	// Text is otherwise the value, as a flag or the environment has it.
@@ -30,6 +32,9 @@ func (a Assignment) valueOf(variable *tfconfig.Block) Value {
 	reference := "var." + a.Name
 	if a.Gap.Reason != "" {
 		return Value{kind: unknown, Gap: a.Gap}
+	}
+	if a.Value != nil {
+		return *a.Value
 	}
 	if a.Expr != nil {
 		return constant(reference, a.Expr)
@@ -63,17 +68,24 @@ func (m *Module) variable(name string, block *tfconfig.Block) Value {
 		v = m.defaultValue(name, block)
 	}
 	t, defaults := typeOf(block)
-	return conform(v, t, defaults).with(Trace{Sensitive: isTrue(block, "sensitive")})
+	return conform(v, t, defaults).with(Trace{Sensitive: isTrue(block, "sensitive"), IsFromVariable: m.IsRoot()})
 }
 
 // givenValue returns what the call, or for the root an assignment, gives a variable.
 func (m *Module) givenValue(name string, block *tfconfig.Block) (Value, bool) {
 	if m.IsRoot() {
 		assignment, isGiven := m.root.variables[name]
-		if !isGiven {
-			return Value{}, false
+		given := m.root.inputs.Given
+		if isGiven {
+			return assignment.valueOf(block), true
 		}
-		return assignment.valueOf(block), true
+		// An object that is not known may set any variable.
+		v := given.Get(name)
+		if v.kind == failed {
+			// The failure is not the root's own, so try() must not pass over it.
+			v.kind = unknown
+		}
+		return v, given.Has(name) || !given.IsKnown()
 	}
 	if m.IsOutline {
 		if answer, asksForVersion := versionVariable(name, m.Call); asksForVersion {
@@ -163,7 +175,7 @@ func (r *Root) LacksInput() bool {
 		if block.Type != "variable" || block.Has("default") {
 			continue
 		}
-		if _, isGiven := r.variables[strings.TrimPrefix(address, "var.")]; !isGiven {
+		if _, isGiven := r.givenValue(strings.TrimPrefix(address, "var."), block); !isGiven {
 			return true
 		}
 	}

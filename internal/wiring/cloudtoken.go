@@ -51,7 +51,7 @@ func (p *Provider) eksTokenCommand(source *tfeval.Resource, maker *tfeval.Provid
 		return nil, notFollowed(maker, setting)
 	}
 	profile, role := maker.AWSLogin()
-	if !profile.IsKnown() || !role.IsKnown() || IsSecret(profile) || IsSecret(role) {
+	if !profile.IsKnown() || !role.IsKnown() || profile.IsSecret() || role.IsSecret() {
 		return nil, notFollowed(maker, "profile or role")
 	}
 

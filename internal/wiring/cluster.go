@@ -2,12 +2,12 @@ package wiring
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
-	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // Cluster is what is known of a cluster, and from where: the code, the state or
@@ -21,6 +21,8 @@ type Cluster struct {
 	StateAddress string
 	// Context is set if they come from the user's kubeconfig.
 	Context *contexts.Context
+	// Foreign is set if the cluster is known through another stack's outputs.
+	Foreign *tfeval.Foreign
 	// UsesEntra is set for an AKS cluster that signs users in with Entra ID.
 	UsesEntra bool
 
@@ -28,6 +30,8 @@ type Cluster struct {
 	awsProfile string
 	// hasUnknownPlace is set when the code gives its region or account by something that is not known.
 	hasUnknownPlace bool
+	// isFromVariable is set when a variable goes into its name or its place.
+	isFromVariable bool
 }
 
 // IsMade reports whether the stack's code makes the cluster.
@@ -96,7 +100,7 @@ func (c Cluster) IsNamesakeOf(other Cluster) bool {
 }
 
 // EKSTokenType is the data source that gives a token for the EKS cluster that it names.
-const EKSTokenType = "aws_eks_cluster_auth"
+const EKSTokenType = tfeval.EKSTokenType
 
 // ClusterBehind returns the cluster that a value comes from, if there is exactly one.
 func (w *Wiring) ClusterBehind(v tfeval.Value) Cluster {
@@ -111,13 +115,33 @@ func (w *Wiring) ClusterBehind(v tfeval.Value) Cluster {
 		}
 		found = c
 	}
+	if found.Resource == nil && len(v.Foreign) == 1 {
+		return foreignCluster(v.Foreign[0])
+	}
 	return found
+}
+
+func clusterAtPlace(place tfeval.Place) Cluster {
+	return Cluster{
+		Facts:           same.Facts{Identity: place.Identity},
+		awsProfile:      place.AWSProfile,
+		hasUnknownPlace: place.IsVague,
+		isFromVariable:  place.IsFromVariable,
+	}
+}
+
+func foreignCluster(f *tfeval.Foreign) Cluster {
+	c := clusterAtPlace(f.Place)
+	c.Foreign = f
+	c.Servers = slices.Clip(f.Servers)
+	c.CA = f.CA
+	return c
 }
 
 // ClusterOf describes the cluster that a resource makes or reads: by the state if
 // that has it, and else by the code.
 func (w *Wiring) ClusterOf(resource *tfeval.Resource) Cluster {
-	resource = namedResource(resource)
+	resource = resource.Named()
 	for _, c := range w.inState {
 		if c.StateAddress == resource.Address && !resource.State().IsNull() {
 			c.Resource = resource
@@ -125,87 +149,15 @@ func (w *Wiring) ClusterOf(resource *tfeval.Resource) Cluster {
 		}
 	}
 
-	c := Cluster{Resource: resource, UsesEntra: resource.UsesEntra()}
-	c.Platform = resource.Shape().Platform
-	if resource.Type() == EKSTokenType {
-		c.Platform = cluster.EKS
+	c := clusterAtPlace(resource.Place())
+	// A data source that is given the name of another stack's cluster reads that cluster, unless it looks elsewhere.
+	if f := resource.NamedForeign(); f != nil && (c.Name == "" || c.IsNamesakeOf(foreignCluster(f))) {
+		own := c
+		c = foreignCluster(f)
+		c.Region = cmp.Or(c.Region, own.Region)
+		c.Account = cmp.Or(c.Account, own.Account)
 	}
-	if name := resource.Config.Get("name"); !IsSecret(name) {
-		c.Name = name.Text()
-	}
-	c.readPlace()
+	c.Resource = resource
+	c.UsesEntra = resource.UsesEntra()
 	return c
-}
-
-// namedResource follows a data source that is given another resource's name to
-// that resource, since the two mean one cluster.
-func namedResource(resource *tfeval.Resource) *tfeval.Resource {
-	// The bound ends a loop of data sources that name each other.
-	const longestChain = 8
-	for range longestChain {
-		if resource.IsManaged() {
-			break
-		}
-		next := clusterNamedBy(resource.Config.Get("name"))
-		if next == nil {
-			break
-		}
-		resource = next
-	}
-	return resource
-}
-
-// clusterNamedBy returns the resource whose unchanged name or ID a value is, or nil.
-func clusterNamedBy(name tfeval.Value) *tfeval.Resource {
-	for _, origin := range name.Origins {
-		if origin.IsCluster() && origin.Via == "" && (origin.Path == "name" || origin.Path == "id") {
-			return origin.Resource
-		}
-	}
-	return nil
-}
-
-// readPlace fills in what the code says of the cluster's account and region.
-func (c *Cluster) readPlace() {
-	own := c.Resource.Config
-	provider := c.Resource.Provider()
-	var inherited tfeval.Value
-	if provider != nil {
-		inherited = provider.Config
-	}
-	switch c.Platform {
-	case cluster.EKS:
-		profile, role := provider.AWSLogin()
-		c.Region = c.firstGiven(own.Get("region"), inherited.Get("region"))
-		c.awsProfile = c.firstGiven(profile)
-		const accountField = 4
-		roleARN := strings.Split(c.firstGiven(role), ":")
-		allowed := inherited.Get("allowed_account_ids").Items()
-		if len(roleARN) > accountField {
-			c.Account = roleARN[accountField]
-		} else if len(allowed) == 1 {
-			c.Account = c.firstGiven(allowed[0])
-		}
-	case cluster.AKS:
-		c.Group = c.firstGiven(own.Get("resource_group_name"))
-		c.Account = c.firstGiven(inherited.Get("subscription_id"))
-	case cluster.GKE:
-		c.Region = c.firstGiven(own.Get("location"))
-		c.Account = c.firstGiven(own.Get("project"), inherited.Get("project"))
-	}
-}
-
-// firstGiven returns the first value that is not empty. If that one is not known,
-// or may not be shown, the cluster's place is marked as unknown.
-func (c *Cluster) firstGiven(values ...tfeval.Value) string {
-	for _, v := range values {
-		if !v.IsKnown() || IsSecret(v) {
-			c.hasUnknownPlace = true
-			return ""
-		}
-		if !v.IsEmpty() {
-			return v.Text()
-		}
-	}
-	return ""
 }

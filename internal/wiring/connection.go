@@ -48,7 +48,7 @@ func (p *Provider) Connection() (Connection, error) {
 			return Connection{}, fmt.Errorf("its %s is not known: %s", p.Spec.Name(setting), v.Gap)
 		}
 		// The name is sent in the clear, and is quoted when the certificate lacks it.
-		if setting == TLSServerName && IsSecret(v) {
+		if setting == TLSServerName && v.IsSecret() {
 			return Connection{}, fmt.Errorf("its %s is sensitive", p.Spec.Name(setting))
 		}
 		given[setting] = v.Text()

@@ -5,7 +5,10 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/source"
+	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
 // This file searches the clusters that are on record: in the stack's state, and
@@ -101,10 +104,45 @@ func (w *Wiring) contextOf(c Cluster, preferred string) *contexts.Context {
 	if len(matches) == 0 {
 		matches = only(near, func(other Cluster) bool { return same.LooksRebuilt(c.Facts, other.Facts) })
 	}
+	if len(matches) == 0 && len(c.Servers) == 0 && c.Foreign != nil {
+		matches = w.syncedFromOwner(c)
+	}
 	if len(matches) == 0 {
 		return w.onlyNamesake(c)
 	}
 	return bestOf(matches, c.CA, preferred).Context
+}
+
+// syncedFromOwner returns the contexts that came from the very resource which
+// makes a cluster, in this stack or in the one whose output tells of it.
+func (w *Wiring) syncedFromOwner(c Cluster) []Cluster {
+	var state, address string
+	switch {
+	case c.Foreign != nil:
+		state = c.Foreign.Owner.State
+		address = c.Foreign.Address
+	case c.IsMade() && w.State == nil && !w.Stack.SharesState():
+		// A stack without an address has no contexts.
+		state, _ = w.Stack.Address()
+		address = c.Resource.Address
+	}
+	return only(clustersOf(w.contexts.ClaimedBy(state)), func(other Cluster) bool {
+		hasName := c.Name == "" || c.Name == other.Name && (!c.InCloud() || same.Namesakes(c.Identity, other.Identity))
+		return hasName && slices.ContainsFunc(other.Context.Mark.Claims, func(claim mark.Claim) bool {
+			// A name is enough, since an outline or an unknown count may leave the address open.
+			return claim.Key == state && (claim.Address == address || c.Name != "")
+		})
+	})
+}
+
+// isMadeElsewhere reports whether a context's cluster is managed in another state than the one that is known to make c.
+func isMadeElsewhere(other, c Cluster) bool {
+	if c.Foreign == nil || !c.Foreign.IsMade || c.Foreign.Owner.State == "" {
+		return false
+	}
+	return slices.ContainsFunc(other.Context.Mark.Claims, func(claim mark.Claim) bool {
+		return claim.Rank == mark.Rank(cluster.Managed) && !source.IsPipe(claim.Key) && !strings.HasPrefix(c.Foreign.Owner.State, claim.Key)
+	})
 }
 
 // lookalikeOf returns the name of a context that has a cluster's server and another
@@ -126,6 +164,7 @@ func (w *Wiring) onlyNamesake(c Cluster) *contexts.Context {
 		return nil
 	}
 	namesakes := only(clustersOf(w.contexts.WithClusterName(c.Name)), c.IsNamesakeOf)
+	namesakes = slices.DeleteFunc(namesakes, func(other Cluster) bool { return isMadeElsewhere(other, c) })
 	if len(namesakes) == 0 || slices.ContainsFunc(namesakes, namesakes[0].Differs) {
 		return nil
 	}

@@ -85,6 +85,9 @@ func (p *Provider) IsUsed() bool {
 	return slices.ContainsFunc(p.Users, func(r *tfeval.Resource) bool { return r.Certain })
 }
 
+// MayBeUsed reports whether any resource goes through the provider, or may in a unit's module that is not here.
+func (p *Provider) MayBeUsed() bool { return len(p.Users) > 0 || p.Wiring.evaluation.LacksSource }
+
 // Given returns a setting as the provider's block has it.
 func (p *Provider) Given(setting Setting) tfeval.Value { return p.Settings.Get(p.Spec.Name(setting)) }
 

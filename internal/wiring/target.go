@@ -64,6 +64,8 @@ func (p *Provider) findTarget() (Target, Cluster) {
 	case !host.IsEmpty():
 		t, c = p.targetOfHost(host)
 		t = following(t, p.VariableFor(Host))
+	case p.Block == nil && len(p.Wiring.evaluation.Missing) > 0:
+		t = Target{Kind: Unknown, Reference: "its block", Reason: "may be in code that is not known"}
 	case p.Kubeconfig.IsRead():
 		t, c = p.targetOfKubeconfig()
 	default:
@@ -71,7 +73,7 @@ func (p *Provider) findTarget() (Target, Cluster) {
 	}
 	t.Identity = c.Identity
 	t.Server = contexts.PrintableServer(t.Server)
-	if !host.IsEmpty() && c.Resource == nil && IsSecret(host) {
+	if !host.IsEmpty() && c.Resource == nil && host.IsSecret() {
 		t.Server = ""
 	}
 
@@ -81,6 +83,9 @@ func (p *Provider) findTarget() (Target, Cluster) {
 		return t, c
 	}
 	t.Context = match.Name
+	if t.Kind == Unknown && c.Foreign != nil {
+		t = Target{Kind: Known, Identity: match.Identity, Context: match.Name}
+	}
 	t.UsesContext = host.IsEmpty() && match.Name == p.Kubeconfig.Context
 	t.IsOutdated = disagreesWithState(match, c)
 	if !host.IsEmpty() && len(c.Servers) > 0 {
@@ -111,7 +116,7 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 	switch {
 	case host.IsKnown():
 		t.Server = p.withScheme(host.Text())
-		if c.Resource == nil {
+		if c.Resource == nil && len(c.Servers) == 0 {
 			c = p.Wiring.clusterAt(t.Server, p.GivenCA(), "")
 		}
 		c.Servers = append(slices.Clip(c.Servers), t.Server)
@@ -120,8 +125,11 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 		t.Kind = AfterApply
 		return t, c
 	case c.Name != "" && !host.Gap.Optional:
-		// A data source that has not been read still names its cluster.
+		// A data source or a stack that has not been read still names its cluster.
 		return t, c
+	case c.Foreign != nil && !host.Gap.Optional:
+		// Its name is not known, and the stack that has it is.
+		return unknownTarget(host.Gap), c
 	default:
 		return unknownTarget(host.Gap), Cluster{}
 	}

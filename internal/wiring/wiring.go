@@ -7,6 +7,7 @@ package wiring
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
@@ -38,24 +39,27 @@ type Wiring struct {
 	NotInstalled []string
 	Versions     tfconfig.Versions
 
-	contexts *contexts.Set
+	evaluation stack.Evaluation
+	contexts   *contexts.Set
 	// inState has the clusters that the state's resources hold, the best sighting first.
 	inState []Cluster
 }
 
 // New evaluates a stack, and matches its clusters with the user's contexts. It
-// fails only if the stack's code is not there.
+// fails only if the stack has no code, or its environment cannot be used.
 func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, error) {
-	code, err := s.Code()
-	if err != nil {
+	if _, err := s.Chosen(); err != nil {
 		return nil, err
 	}
-	w := &Wiring{Stack: s, Code: code, contexts: known}
+	w := &Wiring{Stack: s, contexts: known}
 	w.State, w.StateErr = s.State(ctx)
-	w.Root, err = s.Evaluate(ctx, w.State)
+	var err error
+	w.evaluation, err = s.Evaluate(ctx, w.State)
 	if err != nil {
 		return nil, err
 	}
+	w.Root = w.evaluation.Root
+	w.Code = w.Root.Tree()
 
 	// Finding the providers reads every module, and so finds their faults.
 	for m := range w.Root.Modules() {
@@ -68,7 +72,7 @@ func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, err
 		return w, nil
 	}
 
-	w.Versions = code.Versions()
+	w.Versions = w.Code.Versions()
 	w.ClusterResources = w.Root.Clusters()
 	w.inState = clustersIn(w.State)
 	for _, p := range providers {
@@ -81,6 +85,18 @@ func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, err
 
 // Faults returns the syntax errors in the stack's files.
 func (w *Wiring) Faults() []error { return w.Code.Faults() }
+
+// Gaps says what has kept the wiring from being whole, apart from modules that are not installed.
+func (w *Wiring) Gaps() []error {
+	var gaps []error
+	if err := w.Stack.Undecided(); err != nil {
+		gaps = append(gaps, err)
+	}
+	for _, missing := range w.evaluation.Missing {
+		gaps = append(gaps, errors.New(missing))
+	}
+	return append(gaps, w.evaluation.UpstreamErrors()...)
+}
 
 // findProviders returns the providers that have a block, and then those that are
 // used without one. It also returns the resources that need a cluster, by provider.
@@ -127,26 +143,6 @@ func (w *Wiring) ProviderOf(evaluated *tfeval.Provider) *Provider {
 		}
 	}
 	return nil
-}
-
-// Made returns the clusters that the stack has made, each with its resource as the reference.
-func (w *Wiring) Made() []Target {
-	var made []Target
-	for _, resource := range w.ClusterResources {
-		c := w.ClusterOf(resource)
-		if !c.IsMade() || c.StateAddress == "" {
-			continue
-		}
-		t := Target{Identity: c.Identity, Kind: Known, Server: c.Servers[0], Reference: resource.Address}
-		if match := w.contextOf(c, ""); match != nil {
-			t.Context = match.Name
-			t.IsOutdated = disagreesWithState(match, c)
-		} else {
-			t.Lookalike = w.lookalikeOf(c)
-		}
-		made = append(made, t)
-	}
-	return made
 }
 
 // Defect is something in the code that is sure to keep a provider from working.

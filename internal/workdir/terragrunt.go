@@ -15,10 +15,10 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// terragruntCache returns the folder that Terragrunt last ran a unit in, or "".
+// newestCache returns the folder that Terragrunt last ran a unit in, or "".
 // The cache may also hold the folders of earlier sources. Each run writes its
 // folder's manifest anew, so the newest manifest tells which is in use.
-func terragruntCache(unit string) string {
+func (d Dir) newestCache() string {
 	var newest string
 	var newestTime time.Time
 	visit := func(path string, entry fs.DirEntry, err error) error {
@@ -34,18 +34,38 @@ func terragruntCache(unit string) string {
 		}
 		return nil
 	}
-	for _, folder := range cacheFolders(unit) {
+	for _, folder := range d.cacheFolders() {
 		// The visitor returns no error but SkipDir.
 		_ = filepath.WalkDir(folder, visit)
 	}
 	return newest
 }
 
+// CacheOf returns the folder of a unit's cache that is for a source, or "". The source's URL may have several spellings.
+func (d Dir) CacheOf(urls []string) string {
+	for _, folder := range d.cacheFolders() {
+		for _, name := range cacheNames(urls...) {
+			if files.Exists(filepath.Join(folder, name)) {
+				return filepath.Join(folder, name)
+			}
+		}
+	}
+	return ""
+}
+
+// HasVersion reports whether such a folder holds the version of a remote source that a query asks for.
+func HasVersion(cache, query string) bool {
+	// The file is written last, so a download that was cut short has none.
+	version, _ := files.ReadText(filepath.Join(cache, ".terragrunt-source-version"))
+	return slices.Contains(cacheNames(query), string(version))
+}
+
 // cacheFolders returns where Terragrunt caches a unit. It names the folder by a
 // digest of the unit's path, which it may have been given with or without links.
 // A folder from before the unit was moved has another digest, and is not found.
-func cacheFolders(unit string) []string {
-	cache := files.Under(unit, cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), os.Getenv("TERRAGRUNT_DOWNLOAD"), ".terragrunt-cache"))
+func (d Dir) cacheFolders() []string {
+	unit := d.Named
+	cache := files.Under(unit, cmp.Or(os.Getenv("TG_DOWNLOAD_DIR"), os.Getenv("TERRAGRUNT_DOWNLOAD"), d.downloadDir, ".terragrunt-cache"))
 	abs, _ := filepath.Abs(unit)
 	var folders []string
 	for _, name := range cacheNames(abs, files.RealPath(unit)) {

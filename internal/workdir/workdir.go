@@ -4,8 +4,10 @@ package workdir
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -24,16 +26,22 @@ type Dir struct {
 	Path string
 	// IsUnit is set if Terragrunt runs it.
 	IsUnit bool
+
+	downloadDir string
 }
 
-// Find returns where Terraform runs for a directory. For a unit that has not been
-// initialised it returns an error, and also a Dir whose path is the unit's own.
-func Find(named string) (Dir, error) {
-	d := Dir{Named: named, Path: named, IsUnit: tfconfig.IsUnit(named)}
-	if !d.IsUnit {
-		return d, nil
-	}
-	if cached := terragruntCache(named); cached != "" {
+// Root returns a Terraform directory, in which Terraform runs.
+func Root(named string) Dir { return Dir{Named: named, Path: named} }
+
+// ErrNotInitialised is wrapped by the error about a unit that has no cache.
+var ErrNotInitialised = errors.New("this Terragrunt unit has not been initialised here")
+
+// FindUnit returns where Terraform last ran for a unit. downloadDir is the one that
+// the unit names, or "". For a unit that has not been initialised it returns an
+// error, and also a Dir whose path is the unit's own.
+func FindUnit(named, downloadDir string) (Dir, error) {
+	d := Dir{Named: named, Path: named, IsUnit: true, downloadDir: downloadDir}
+	if cached := d.newestCache(); cached != "" {
 		d.Path = cached
 		return d, nil
 	}
@@ -41,7 +49,12 @@ func Find(named string) (Dir, error) {
 	if files.Exists(d.BackendRecord()) || files.Exists(filepath.Join(named, StateFile)) {
 		return d, nil
 	}
-	return d, problem.New("this Terragrunt unit has not been initialised here").Try("run terragrunt init in it, or above it: terragrunt run --all init")
+	return d, problem.New("%w", ErrNotInitialised).Try("run terragrunt init in it, or above it: terragrunt run --all init")
+}
+
+// IsInitialised reports whether Terraform has run in the directory.
+func (d Dir) IsInitialised() bool {
+	return slices.ContainsFunc([]string{d.DataDir(), filepath.Join(d.Path, StateFile), filepath.Join(d.Path, "terraform.tfstate.d")}, files.Exists)
 }
 
 // DataDir returns the folder in which init keeps what it knows.

@@ -36,8 +36,8 @@ type Source struct {
 	CABundle, STSEndpoint string
 	// ConfigFiles and CredentialsFiles are lists in the manner of PATH.
 	ConfigFiles, CredentialsFiles string
-	// WebIdentity is assumed first, and then Role.
-	WebIdentity, Role Role
+	// These are assumed in this order.
+	WebIdentity, FirstRole, Role Role
 
 	quiet bool
 }
@@ -113,8 +113,10 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	if err != nil {
 		return nil, found, l.renew(err)
 	}
-	if s.Role.ARN != "" {
-		found, err = s.assume(ctx, l)
+	for _, role := range []Role{s.FirstRole, s.Role} {
+		if role.ARN != "" && err == nil {
+			found, err = s.assume(ctx, l, role)
+		}
 	}
 	return l, found, err
 }
@@ -136,16 +138,16 @@ func profileFault(err error) error {
 	}
 }
 
-func (s Source) assume(ctx context.Context, l *login) (aws.Credentials, error) {
-	l.config.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(s.sts(l), s.Role.ARN, func(o *stscreds.AssumeRoleOptions) {
-		o.RoleSessionName = s.Role.Session
-		if s.Role.ExternalID != "" {
-			o.ExternalID = &s.Role.ExternalID
+func (s Source) assume(ctx context.Context, l *login, role Role) (aws.Credentials, error) {
+	l.config.Credentials = aws.NewCredentialsCache(stscreds.NewAssumeRoleProvider(s.sts(l), role.ARN, func(o *stscreds.AssumeRoleOptions) {
+		o.RoleSessionName = role.Session
+		if role.ExternalID != "" {
+			o.ExternalID = &role.ExternalID
 		}
 	}))
 	found, err := l.config.Credentials.Retrieve(ctx)
 	if err != nil {
-		return found, problem.New("cannot assume %s: %w", s.Role.ARN, brief(err)).Try("check that the login is fresh, and that the role trusts it")
+		return found, problem.New("cannot assume %s: %w", role.ARN, brief(err)).Try("check that the login is fresh, and that the role trusts it")
 	}
 	return found, nil
 }

@@ -1,9 +1,12 @@
 # Azure/aks.
 
 variable "cluster_name" { default = null }
+variable "prefix" { default = null }
+variable "resource_group_name" { default = null }
 
 resource "azurerm_kubernetes_cluster" "main" {
-  name = var.cluster_name
+  name                = var.cluster_name != null ? var.cluster_name : try("${var.prefix}-aks", null)
+  resource_group_name = var.resource_group_name
 }
 
 output "aks_id" { value = azurerm_kubernetes_cluster.main.id }

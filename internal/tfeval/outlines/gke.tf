@@ -2,10 +2,14 @@
 
 variable "name" { default = null }
 variable "project_id" { default = null }
+variable "regional" { default = true }
+variable "region" { default = null }
+variable "zones" { default = [] }
 
 resource "google_container_cluster" "primary" {
-  name    = var.name
-  project = var.project_id
+  name     = var.name
+  project  = var.project_id
+  location = var.regional ? var.region : try(var.zones[0], null)
 }
 
 output "ca_certificate" { value = google_container_cluster.primary.master_auth[0].cluster_ca_certificate }

@@ -1,0 +1,212 @@
+package stack
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/workdir"
+)
+
+// This file puts a Terragrunt unit's code together as Terragrunt does, but in
+// memory: the source, the unit's own files over it, and then the generated ones.
+
+// loadBareUnit returns the unit without its dependencies' outputs, which its address hardly ever needs.
+func (s *Stack) loadBareUnit() *terragrunt.Unit { return s.opener.bareUnit(s.Dir) }
+
+func (o *Opener) bareUnit(dir string) *terragrunt.Unit {
+	return o.units().Load(dir, func(string) tfeval.Value { return tfeval.Unknown("a dependency", "has not been read") })
+}
+
+// IsUnit reports whether Terragrunt runs the stack.
+func (s *Stack) IsUnit() bool { return s.isUnit }
+
+// IsExcluded reports whether the stack is a unit that Terragrunt is told not to apply.
+func (s *Stack) IsExcluded() bool { return s.isUnit && s.unit().IsExcluded() }
+
+// IAMRole returns the role that Terragrunt assumes before it starts Terraform, or null.
+func (s *Stack) IAMRole() tfeval.Value {
+	if !s.isUnit {
+		return tfeval.Value{}
+	}
+	return s.unit().IAMRole()
+}
+
+// shown returns a real path in the manner in which the stack was named.
+func (s *Stack) shown(path string) string { return files.Like(s.codeDir, path) }
+
+func (s *Stack) shownFault(err error) error { return shownFault(s.codeDir, err) }
+
+func shownFault(manner string, err error) error {
+	fault, isFault := errors.AsType[tfconfig.SyntaxError](err)
+	if !isFault {
+		return err
+	}
+	fault.Path = files.Like(manner, fault.Path)
+	return fault
+}
+
+func (s *Stack) placeOf(at hcl.Range) tfconfig.Place {
+	return tfconfig.Place{Path: s.shown(at.Filename), Line: at.Start.Line}
+}
+
+// assembly is a unit's code while it is put together.
+type assembly struct {
+	*code
+
+	stack   *Stack
+	overlay files.Overlay
+	// origins has, by name, where each file comes from that is not the source's own.
+	origins map[string]tfconfig.Place
+	faults  []error
+}
+
+// outlineFile is the name under which an outline is among a unit's files.
+const outlineFile = "outline_of_the_source.tf"
+
+func (s *Stack) assemble(unit *terragrunt.Unit) *code {
+	a := &assembly{
+		code:    &code{unit: unit, standIns: map[string]tfeval.Value{}},
+		stack:   s,
+		overlay: files.Overlay{Reader: s.codeFiles, Copies: map[string]string{}, Texts: map[string][]byte{}, Hidden: map[string]bool{}},
+		origins: map[string]tfconfig.Place{},
+	}
+	source := unit.Source()
+	// A unit that has not been initialised has no cache.
+	dir, _ := s.workdir()
+	urls, query, subfolder := source.Download()
+	cache := dir.CacheOf(urls)
+	isDownloaded := source.IsRemote() && cache != "" && workdir.HasVersion(cache, query) && filepath.IsLocal(filepath.Join(".", subfolder))
+
+	// Modules that init has fetched count only in the cache of this very source.
+	initDir := s.shown(unit.OwnDir())
+	if cache != "" && (isDownloaded || !source.IsRemote()) {
+		initDir = filepath.Join(cache, subfolder)
+	}
+	switch {
+	case source.Dir != "":
+		a.overlay.Dir = s.shown(source.Dir)
+	case isDownloaded:
+		a.overlay.Dir = initDir
+		a.hideGenerated()
+	default:
+		a.overlay.Dir = s.shown(unit.OwnDir())
+		a.standInFor(source)
+	}
+	a.copyOwnFiles()
+	for _, f := range unit.Generated() {
+		a.generate(f)
+	}
+	if gap, isBlind := unit.BlindSpot(); isBlind && source.Gap != gap {
+		a.missing = append(a.missing, gap.String())
+	}
+
+	origin := func(path string) tfconfig.Place {
+		if place, isAdded := a.origins[a.overlay.NameOf(path)]; isAdded {
+			return place
+		}
+		// Nobody edits the cache.
+		if cache != "" && files.IsBelow(cache, path) {
+			return s.placeOf(source.At)
+		}
+		return tfconfig.Place{}
+	}
+	layout := tfconfig.Layout{Files: a.overlay, Dir: a.overlay.Dir, DataDir: tfconfig.DataDir(initDir), InitDir: initDir, Cache: &s.opener.parsed, Origin: origin}
+	a.tree = tfconfig.NewTreeOf(layout)
+	for _, fault := range a.faults {
+		a.tree.AddFault(fault)
+	}
+	return a.code
+}
+
+// standInFor uses the outline of a source that is not here, if it has one.
+func (a *assembly) standInFor(source terragrunt.Source) {
+	text, variables := tfeval.OutlineAsRoot(source.Address)
+	if text != nil && source.IsRemote() {
+		a.overlay.Texts[outlineFile] = text
+		a.origins[outlineFile] = a.stack.placeOf(source.At)
+		a.fixed = variables
+		return
+	}
+	gap := cmp.Or(source.Gap, tfeval.Gap{Reference: "its source, " + source.String() + ",", Reason: "has not been downloaded"})
+	a.lacksSource = true
+	a.backendGap = gap
+	a.missing = append(a.missing, gap.String())
+}
+
+// generatedSignature is how Terragrunt starts a file that it writes.
+const generatedSignature = "Generated by Terragrunt."
+
+func (a *assembly) isGenerated(name string) bool {
+	// A file that cannot be read is reported when it is loaded.
+	text, _ := a.overlay.ReadText(filepath.Join(a.overlay.Dir, name))
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	return bytes.Contains(firstLine, []byte(generatedSignature))
+}
+
+// hideGenerated leaves out what an earlier run has generated in the cache, which the files may no longer say.
+func (a *assembly) hideGenerated() {
+	for _, entry := range a.overlay.List(a.overlay.Dir) {
+		if !entry.IsDir() && a.isGenerated(entry.Name()) {
+			a.overlay.Hidden[entry.Name()] = true
+		}
+	}
+}
+
+func (a *assembly) copyOwnFiles() {
+	own := a.stack.shown(a.unit.OwnDir())
+	if own == a.overlay.Dir {
+		return
+	}
+	for _, entry := range a.stack.codeFiles.List(own) {
+		name := entry.Name()
+		if !entry.IsDir() && (!strings.HasPrefix(name, ".") || name == ".terraform.lock.hcl") {
+			a.overlay.Copies[name] = filepath.Join(own, name)
+			a.origins[name] = tfconfig.Place{Path: filepath.Join(own, name)}
+		}
+	}
+}
+
+func (a *assembly) generate(f terragrunt.File) {
+	place := a.stack.placeOf(f.At)
+	isVariables := strings.Contains(f.Name, ".tfvars")
+	isCode := f.Name == "" || strings.Contains(f.Name, ".tf") || strings.Contains(f.Name, ".tofu")
+	if !isCode || f.Name != filepath.Base(f.Name) && f.Name != "" {
+		return
+	}
+	exists := slices.ContainsFunc(a.overlay.List(a.overlay.Dir), func(entry fs.DirEntry) bool { return entry.Name() == f.Name })
+	_, isOurs := a.overlay.Texts[f.Name]
+	switch {
+	case exists && f.IfExists == terragrunt.Skip:
+		return
+	case exists && f.IfExists != terragrunt.Overwrite && f.IfExists != "" && !isOurs && !a.isGenerated(f.Name):
+		summary := fmt.Sprintf("%s is in the module already, and if_exists is not \"overwrite\"", f.Name)
+		a.faults = append(a.faults, tfconfig.SyntaxError{Path: place.Path, Line: place.Line, Summary: summary})
+	case f.Gap.Reason != "" && isVariables:
+		a.variablesGap = f.Gap
+	case f.Gap.Reason != "":
+		a.backendGap = f.Gap
+		a.missing = append(a.missing, fmt.Sprintf("the file that %s:%d generates is not known: %s", place.Path, place.Line, f.Gap))
+	}
+	if f.Gap.Reason != "" {
+		f.Text = nil
+	}
+	if f.Name != "" {
+		a.overlay.Texts[f.Name] = f.Text
+		a.origins[f.Name] = place
+		a.hasPrivateText = a.hasPrivateText || f.HasPrivateText
+		maps.Copy(a.standIns, f.StandIns)
+	}
+}
