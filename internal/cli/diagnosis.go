@@ -129,6 +129,9 @@ func describeTarget(t wiring.Target) string {
 	case wiring.FollowsEnvironment:
 		return "follows the environment: " + t.Why() + "; today " + cmp.Or(where, "none")
 	case wiring.AfterApply:
+		if t.Name != "" {
+			return "known after apply: " + t.Reference + ", named " + t.Name
+		}
 		return "known after apply: " + t.Reference
 	case wiring.Unconfigured:
 		return strings.TrimSuffix("unconfigured: "+t.Why(), ": ")

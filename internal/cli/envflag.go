@@ -37,11 +37,12 @@ func completeEnvironments(cmd *cobra.Command, args []string, _ string) ([]cobra.
 
 	var names []cobra.Completion
 	for _, l := range locations {
-		if l.Env != "" && inert(l.Env) && !slices.Contains(names, l.Env) {
+		if l.Env != "" && inert(l.Env) {
 			names = append(names, l.Env)
 		}
 	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	slices.Sort(names)
+	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
 }
 
 // withEnv returns the words of a command that takes contexts. --env is for a directory, by default this one.

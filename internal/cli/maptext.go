@@ -62,7 +62,7 @@ func clusterRows(c *stackmap.Cluster) []row {
 		rows[0].cells = []string{"made by", c.Maker.Ref().String(), c.Made.Address}
 	}
 	if c.Made != nil && c.Made.Reason != "" && c.Name == "" {
-		rows = append(rows, row{cells: []string{"name", c.Made.Reason}})
+		rows = append(rows, row{cells: []string{"name", "unknown", c.Made.Reason}})
 	}
 	label := "reached by"
 	for _, user := range c.Users {

@@ -84,10 +84,10 @@ func (s *Stack) addState(opened *stack.Stack, w *wiring.Wiring) {
 		s.State = address
 		// There was no error just now.
 		s.key, _ = opened.Address()
-	case len(w.Faults()) == 0:
+	case len(w.Faults()) == 0 && w.StateErr == nil:
 		s.Unchecked = append(s.Unchecked, "its state: "+err.Error())
 	}
-	if err == nil && w.StateErr != nil {
+	if w.StateErr != nil && (err == nil || len(w.Faults()) == 0) {
 		s.fail(w.StateErr)
 	}
 }

@@ -66,7 +66,11 @@ func (j job) readURL(ctx context.Context, s *stack.Stack) source.Source {
 	if err == nil && j.isRemembered() && address != j.rememberedKey {
 		return j.failure(s, "", problem.New("its address had a query, which is not remembered").Try("sync it by its whole address"))
 	}
-	return j.readStack(ctx, s)
+	read := j.readStack(ctx, s)
+	if read.Err != nil && stack.IsPrefix(s.Name) {
+		read.Err = problem.New("%w", read.Err).Try("to read every state below it, pass --recursive")
+	}
+	return read
 }
 
 // readLeftBehind reads a remembered remote state by its address alone, because

@@ -65,12 +65,13 @@ func isPartOfCluster(r *tfeval.Resource) bool {
 // targetOfCode describes a cluster that the code makes. Its context is the one that was synced from the stack's state.
 func (w *Wiring) targetOfCode(c Cluster) Target {
 	t := Target{Identity: c.Identity, Kind: AfterApply, Reference: c.Resource.Address}
-	if name := c.Resource.Config.Get("name"); c.Name == "" {
-		t.Reason = cmp.Or(strings.TrimSpace(name.Gap.String()), "its name is not in the code, or is sensitive")
-	}
 	if synced := w.syncedFromOwner(c); len(synced) > 0 {
 		t.Context = synced[0].Context.Name
 		t.Identity = synced[0].Identity
+	}
+	if t.Name == "" {
+		gap := c.Resource.Config.Get("name").Gap
+		t.Reason = cmp.Or(strings.TrimSpace(gap.String()), "its name is not in the code, or is sensitive")
 	}
 	return t
 }

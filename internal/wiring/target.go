@@ -131,8 +131,19 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 		// Its name is not known, and the stack that has it is.
 		return unknownTarget(host.Gap), c
 	default:
-		return unknownTarget(host.Gap), Cluster{}
+		return unknownTarget(withGapOfName(host.Gap, c.Resource)), Cluster{}
 	}
+}
+
+// withGapOfName adds, to the gap of a data source that has not been read, why the name that it asks for is not known either.
+func withGapOfName(gap tfeval.Gap, r *tfeval.Resource) tfeval.Gap {
+	if r == nil || r.Address != gap.Reference {
+		return gap
+	}
+	if name := r.Config.Get("name"); !name.IsKnown() && !gap.IsVoid {
+		gap.Reason += ", and " + name.Gap.String()
+	}
+	return gap
 }
 
 func unknownTarget(gap tfeval.Gap) Target {
