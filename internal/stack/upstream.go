@@ -64,16 +64,7 @@ func (s *Stack) openUpstream(l Location, workspace string) *Stack {
 func (u *upstreams) ofUnit(dir string) tfeval.Value {
 	s := u.stack
 	open := sync.OnceValue(func() *Stack { return s.openUpstream(Location{Dir: dir}, "") })
-	reading, _ := s.opener.upstreams.units.Do(dir, func() (tfeval.UpstreamReading, error) {
-		b, err := open().backend()
-		if err != nil && (s.request.Offline || errors.Is(err, ErrNoState) || open().Kind != Directory) {
-			return tfeval.UpstreamReading{}, nil
-		}
-		if err != nil {
-			return tfeval.UpstreamReading{Err: err}, nil
-		}
-		return u.read(b, open().Workspace(), open().owner()), nil
-	})
+	reading, _ := s.opener.upstreams.units.Do(dir, func() (tfeval.UpstreamReading, error) { return u.readUnit(open()), nil })
 	if reading.IsRead {
 		return reading.Outputs
 	}
@@ -81,6 +72,19 @@ func (u *upstreams) ofUnit(dir string) tfeval.Value {
 		u.addError(fmt.Errorf("the state of %s cannot be read: %w", s.shown(dir), reading.Err))
 	}
 	return u.infer(open())
+}
+
+// readUnit reads the state of another unit. It is no error that one has none.
+func (u *upstreams) readUnit(other *Stack) tfeval.UpstreamReading {
+	b, err := other.backend()
+	switch {
+	case err == nil:
+		return u.read(b, other.Workspace(), other.owner())
+	case other.request.Offline || errors.Is(err, ErrNoState) || other.Kind != Directory:
+		return tfeval.UpstreamReading{}
+	default:
+		return tfeval.UpstreamReading{Err: err}
+	}
 }
 
 func (u *upstreams) addError(err error) {
@@ -149,15 +153,19 @@ func (s *Stack) readOutputs(ctx context.Context, b *backend.Backend, workspace s
 			defer body.Close()
 			return tfstate.Read(body, platform.Wants)
 		})
-		switch {
-		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, tfstate.ErrEmpty):
-			// A local file may be on a colleague's machine alone.
-			return tfeval.UpstreamReading{IsMissing: b.Type != backend.Local}, nil
-		case err != nil:
-			return tfeval.UpstreamReading{Err: err}, nil
-		default:
-			return tfeval.UpstreamReading{IsRead: true, Outputs: tfeval.OutputsOfState(state, owner, "the state "+owner.State)}, nil
-		}
+		return readingOf(state, err, b, owner), nil
 	})
 	return reading
+}
+
+func readingOf(state *tfstate.State, err error, b *backend.Backend, owner tfeval.Owner) tfeval.UpstreamReading {
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, tfstate.ErrEmpty):
+		// A local file may be on a colleague's machine alone.
+		return tfeval.UpstreamReading{IsMissing: b.Type != backend.Local}
+	case err != nil:
+		return tfeval.UpstreamReading{Err: err}
+	default:
+		return tfeval.UpstreamReading{IsRead: true, Outputs: tfeval.OutputsOfState(state, owner, "the state "+owner.State)}
+	}
 }
