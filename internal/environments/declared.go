@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -21,7 +19,7 @@ func (r root) declared(project settings.Project) Set {
 	isRootsOwn := project.Dir == r.dir
 	for _, name := range slices.Sorted(maps.Keys(project.Envs)) {
 		given := project.Envs[name]
-		e := Environment{Name: name, Workspace: given.Workspace, hasOwnVariables: true}
+		e := Environment{Name: name, Workspace: given.Workspace, IsDeclared: true, hasOwnVariables: true}
 		for _, item := range given.VarFiles {
 			e.VarFiles = append(e.VarFiles, r.declaredFile(&e, item, project))
 		}
@@ -54,35 +52,3 @@ func (r root) declaredFile(e *Environment, name string, project settings.Project
 
 // shown returns a real path as it is reached from where the root was named.
 func (r root) shown(path string) string { return files.Like(r.code.Dir, path) }
-
-// variableInCommand finds the variables that a command line sets.
-var variableInCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`TF_VAR_(\w+)|-var[ =]+["']?(\w+)=`) })
-
-// addMakefileDoubts doubts the variables that a Makefile, in the root or just above it, gives Terraform. What it gives is not known.
-func (f *Finder) addMakefileDoubts(r root, set *Set) {
-	dirs := []string{r.dir}
-	if !files.Exists(filepath.Join(r.dir, ".git")) {
-		dirs = append(dirs, filepath.Dir(r.dir))
-	}
-	const reason = "is set by the Makefile"
-	for _, dir := range dirs {
-		variables, _ := f.makefiles.Do(dir, func() ([]string, error) { return variablesOfMakefile(dir), nil })
-		set.Base.doubt(variables, reason)
-		for i := range set.All {
-			set.All[i].doubt(variables, reason)
-		}
-	}
-}
-
-func variablesOfMakefile(dir string) []string {
-	// Most directories have none.
-	text, _ := files.ReadText(filepath.Join(dir, "Makefile"))
-	if len(text) == 0 {
-		return nil
-	}
-	var names []string
-	for _, match := range variableInCommand().FindAllSubmatch(text, -1) {
-		names = append(names, string(match[1])+string(match[2]))
-	}
-	return names
-}

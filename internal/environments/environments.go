@@ -22,9 +22,13 @@ type Environment struct {
 	// VarFiles are paths, in order. BackendConfig has paths and KEY=VALUE pairs, as init takes them.
 	VarFiles, BackendConfig []string
 	Workspace               string
+	// IsDeclared is set if the project's file gives it. Only then is no workspace sure to mean the default one.
+	IsDeclared bool
 
 	// Doubts has, by name, the variables whose defaults cannot be believed, each with the reason.
 	Doubts map[string]string
+	// Overridden is like Doubts, for the variables of which terraform.tfvars and *.auto.tfvars cannot be believed either.
+	Overridden map[string]string
 	// Err says why the environment cannot be used.
 	Err error
 	// StateErr says why its state cannot be told, though its variables can.
@@ -32,6 +36,8 @@ type Environment struct {
 
 	// hasOwnVariables is set if a var file, or the example of one, is for this environment alone.
 	hasOwnVariables bool
+	// hasOwnBackend is set if a backend file, or the example of one, is for this environment alone.
+	hasOwnBackend bool
 }
 
 // Set is what a root has.
@@ -70,7 +76,7 @@ func (s Set) ShareState() bool { return len(s.All) > 1 && !s.ChooseState() }
 // ChooseState reports whether the state depends on the environment.
 func (s Set) ChooseState() bool {
 	return slices.ContainsFunc(s.All, func(e Environment) bool {
-		return e.Workspace != "" || e.Err != nil || !slices.Equal(e.BackendConfig, s.Base.BackendConfig)
+		return e.Workspace != "" || e.Err != nil || e.hasOwnBackend || !slices.Equal(e.BackendConfig, s.Base.BackendConfig)
 	})
 }
 
@@ -79,7 +85,7 @@ const howToDeclare = "declare it in " + settings.ProjectFile + ", as envs: {NAME
 // Finder finds the environments of the roots of one run. The zero Finder is ready, and it is safe for concurrent use.
 type Finder struct {
 	neighbourhoods cloud.Memo[string, *neighbourhood]
-	makefiles      cloud.Memo[string, []string]
+	scripts        cloud.Memo[string, []script]
 }
 
 // Find returns those of a root. The ones that its project declares take the place of any that could be found.
@@ -87,8 +93,10 @@ func (f *Finder) Find(root *tfconfig.Module, project settings.Project) Set {
 	r := newRoot(root)
 	set := r.declared(project)
 	if len(set.All) == 0 {
-		set = r.pair(slices.Concat(r.ownFiles(), f.filesBeside(r)))
-		f.addMakefileDoubts(r, &set)
+		scripts := f.scriptsOf(r)
+		r.hasScriptedWorkspace = slices.ContainsFunc(scripts, func(s script) bool { return s.selectsWorkspace })
+		set = r.pair(slices.Concat(r.ownFiles(), f.filesAround(r)))
+		r.doubtWhatScriptsSet(&set, scripts)
 	}
 	r.doubtWhatEnvironmentsSet(&set)
 	return set
@@ -99,9 +107,24 @@ type root struct {
 	code *tfconfig.Module
 	// dir is its real path. Paths that are returned start as its own does.
 	dir string
+	// repository is the top of its Git repository, or "".
+	repository string
+	// hasScriptedWorkspace is set if a script chooses a workspace for it.
+	hasScriptedWorkspace bool
 }
 
-func newRoot(code *tfconfig.Module) root { return root{code: code, dir: files.RealPath(code.Dir)} }
+func newRoot(code *tfconfig.Module) root {
+	dir := files.RealPath(code.Dir)
+	return root{code: code, dir: dir, repository: files.RepositoryOf(dir)}
+}
+
+// backendSetting returns the text that the root's backend block gives a key, or "".
+func (r root) backendSetting(key string) string {
+	if !r.code.Backend.Has(key) {
+		return ""
+	}
+	return r.code.Backend.Literal(key)
+}
 
 func (r root) declares(variable string) bool { return r.code.Named["var."+variable] != nil }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// file is a var file or a backend file, or the example of a var file.
+// file is a var file or a backend file, or the example of one.
 type file struct {
 	path string
 	// keys are what it sets.
@@ -24,6 +24,13 @@ type file struct {
 	folder, stem string
 	// isAmbiguous is set for a backend file beside the root that may as well be another root's.
 	isAmbiguous bool
+	// isUncertain is set for a var file that may or may not be passed to the root.
+	isUncertain bool
+}
+
+// namesState reports whether a backend file says which state of a bucket is meant.
+func (f file) namesState() bool {
+	return slices.Contains(f.keys, "key") || slices.Contains(f.keys, "prefix")
 }
 
 // name returns that of the file's environment, or "" for a file that goes with each.
@@ -85,7 +92,13 @@ func candidates(top, folder string, depth int, found []string) []string {
 
 func hasLikelyExtension(name string) bool {
 	others := []string{".hcl", ".tfbackend", ".conf", ".config", ".cfg", ".backend"}
-	return isVarFile(name) || slices.Contains(others, filepath.Ext(name))
+	return isVarFile(name) || slices.Contains(others, filepath.Ext(withoutExampleWord(name)))
+}
+
+// withoutExampleWord returns the name of the file that an example, such as backend.hcl.example, is for.
+func withoutExampleWord(name string) string {
+	parts := slices.DeleteFunc(strings.Split(name, "."), isExampleWord)
+	return strings.Join(parts, ".")
 }
 
 func isVarFile(name string) bool {
@@ -96,7 +109,7 @@ func isVarFile(name string) bool {
 // classify reads a file, whose name is its path from where the search began. It returns false for one of neither kind.
 func (r root) classify(path, name string) (file, bool) {
 	// A link may lead out of the repository.
-	if top := cmp.Or(files.RepositoryOf(r.dir), filepath.Dir(r.dir)); !files.IsBelow(top, files.RealPath(path)) {
+	if top := cmp.Or(r.repository, filepath.Dir(r.dir)); !files.IsBelow(top, files.RealPath(path)) {
 		return file{}, false
 	}
 	f := readFile(r.shown(path))
@@ -112,12 +125,17 @@ func (r root) classify(path, name string) (file, bool) {
 	isMostlyBackend := 2*countFunc(f.keys, isBackendKey) > len(f.keys)
 	f.isBackend = namesPlace && isMostlyBackend || saysBackend && (f.err != nil || !isVarFile(name) && isMostlyBackend)
 
+	// An example need not be valid, and then tells nothing.
+	if f.isExample && f.isBackend && !namesPlace {
+		return file{}, false
+	}
+
 	own := filepath.Base(r.dir)
 	f.folder = nameIn(filepath.Dir(name), own)
 	f.stem = nameIn(filepath.Base(name), own)
 	if f.isBackend {
-		// Without a backend block, init has no use for one. An example has no real address.
-		return f, r.code.Backend != nil && !f.isExample
+		// Without a backend block, init has no use for one.
+		return f, r.code.Backend != nil
 	}
 	return f, isVarFile(name) && (setsVariable || f.err != nil || len(f.keys) == 0 && isUsualName(f.name()))
 }

@@ -75,3 +75,15 @@ func isUsualName(name string) bool {
 	usual := []string{"development", "nonprod", "perf", "preprod", "production", "qa", "sandbox", "staging", "test", "uat"}
 	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return slices.Contains(usual, longName(word)) })
 }
+
+// mentions reports whether a text has all the words of a name in a row, each in its short or its long form.
+func mentions(text, name string) bool {
+	spelledOut := func(path string) string {
+		words := wordsOf(path)
+		for i, word := range words {
+			words[i] = longName(word)
+		}
+		return " " + strings.Join(words, " ") + " "
+	}
+	return strings.Contains(spelledOut(text), spelledOut(name))
+}

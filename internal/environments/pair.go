@@ -12,10 +12,26 @@ import (
 )
 
 // group is the files of one environment, or those that go with each.
-type group struct{ variables, examples, backends []file }
+type group struct {
+	variables, backends []file
+	// examples stand for var files, and backendExamples for backend files, that may not be in the repository.
+	examples, backendExamples []file
+	// uncertain has the var files that may or may not be passed.
+	uncertain []file
+}
+
+func (g *group) hasBackend() bool { return len(g.backends)+len(g.backendExamples) > 0 }
+
+func (g *group) all() []file {
+	return slices.Concat(g.variables, g.backends, g.examples, g.backendExamples, g.uncertain)
+}
 
 func (g *group) add(f file) {
 	switch {
+	case f.isUncertain:
+		g.uncertain = append(g.uncertain, f)
+	case f.isBackend && f.isExample:
+		g.backendExamples = append(g.backendExamples, f)
 	case f.isBackend:
 		g.backends = append(g.backends, f)
 	case f.isExample:
@@ -36,18 +52,29 @@ func (r root) pair(found []file) Set {
 	shared := groups[""]
 	delete(groups, "")
 	joinSynonyms(groups)
+	setPartsAside(groups, shared)
+	layers := takeLayers(groups)
 
-	set := Set{Base: r.environment("", &group{}, shared)}
+	set := Set{Base: baseEnvironment(shared)}
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
-		set.All = append(set.All, r.environment(name, shared, groups[name]))
+		inherited := &group{}
+		for _, f := range slices.Concat(shared.all(), layers[name]) {
+			inherited.add(f)
+		}
+		set.All = append(set.All, newEnvironment(name, inherited, groups[name]))
 	}
-	r.chooseStates(&set, groups)
+	r.chooseStates(&set)
 	return set
 }
 
 // groupOf returns the name of a file's environment, or "" if it goes with the root whatever the environment.
 func (r root) groupOf(f file, all []file) string {
-	isOfOtherName := func(other file) bool { return other.name() != "" && longName(other.name()) != longName(f.name()) }
+	if f.isUncertain {
+		return ""
+	}
+	isOfOtherName := func(other file) bool {
+		return !other.isUncertain && other.name() != "" && longName(other.name()) != longName(f.name())
+	}
 	isNamedForRoot := slices.ContainsFunc(wordsOf(r.lastFolders()), func(word string) bool { return longName(word) == longName(f.name()) })
 	if (isNamedForRoot || f.name() == filepath.Base(r.dir)) && !slices.ContainsFunc(all, isOfOtherName) {
 		// The root is that environment's own.
@@ -96,47 +123,72 @@ func joinSynonyms(groups map[string]*group) {
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		for other, partner := range groups {
 			g := groups[name]
-			lacksBackend := g != nil && len(g.backends) == 0
+			lacksBackend := g != nil && !g.hasBackend()
 			onlyBackend := len(partner.variables)+len(partner.examples) == 0
 			if other != name && longName(other) == longName(name) && lacksBackend && onlyBackend {
 				g.backends = partner.backends
+				g.backendExamples = partner.backendExamples
 				delete(groups, other)
 			}
 		}
 	}
 }
 
-// environment lays a group's own files over the shared ones.
-func (r root) environment(name string, shared, own *group) Environment {
-	e := Environment{Name: name, hasOwnVariables: len(own.variables)+len(own.examples) > 0}
+// baseEnvironment is made of the files that go with no environment in particular.
+func baseEnvironment(shared *group) Environment {
+	own := *shared
+	// Two of them that set the same variable may be alternatives.
+	if checkUnambiguous("", own.variables) != nil {
+		own.uncertain = slices.Concat(own.variables, own.uncertain)
+		own.variables = nil
+	}
+	return newEnvironment("", &group{}, &own)
+}
+
+// newEnvironment lays a group's own files over the shared ones.
+func newEnvironment(name string, shared, own *group) Environment {
+	e := Environment{Name: name, hasOwnVariables: len(own.variables)+len(own.examples) > 0, hasOwnBackend: own.hasBackend()}
 	for _, f := range slices.Concat(shared.variables, own.variables) {
 		e.VarFiles = append(e.VarFiles, f.path)
 	}
-	// Files that go with no environment in particular may be alternatives.
-	if name == "" && checkUnambiguous(name, own.variables) != nil {
-		e.VarFiles = nil
-		for _, f := range own.variables {
-			e.doubt(f.keys, "may be set by "+f.path)
-		}
-		own = &group{examples: own.examples, backends: own.backends}
-	}
-	for _, f := range slices.Concat(shared.backends, own.backends) {
-		e.BackendConfig = append(e.BackendConfig, f.path)
-		e.Err = cmp.Or(e.Err, f.err)
-		if f.isAmbiguous {
-			e.StateErr = problem.New("%s may be the backend file of this root, or of another beside it", f.path).Try(howToDeclare)
-		}
+	for _, f := range slices.Concat(shared.uncertain, own.uncertain) {
+		e.doubt(f.keys, "may be set by "+f.path)
 	}
 	for _, f := range slices.Concat(shared.examples, own.examples) {
 		if !hasRealCounterpart(f) {
 			e.doubt(f.keys, "is set by a file of which the repository has only an example, "+filepath.Base(f.path))
 		}
 	}
-	if e.Err != nil {
-		e.Err = problem.New("%w", e.Err).Try("mend the file")
+	e.addBackends(slices.Concat(shared.backends, own.backends))
+	if len(own.backends) == 0 {
+		e.addBackendExamples(own.backendExamples)
+	}
+	if len(e.BackendConfig) == 0 {
+		e.addBackendExamples(shared.backendExamples)
 	}
 	e.Err = cmp.Or(e.Err, checkUnambiguous(name, own.variables), checkUnambiguous(name, own.backends))
 	return e
+}
+
+func (e *Environment) addBackends(backends []file) {
+	for _, f := range backends {
+		e.BackendConfig = append(e.BackendConfig, f.path)
+		if f.err != nil && e.Err == nil {
+			e.Err = problem.New("%w", f.err).Try("mend the file")
+		}
+		if f.isAmbiguous {
+			e.StateErr = problem.New("%s may be the backend file of this root, or of another beside it", f.path).Try(howToDeclare)
+		}
+	}
+}
+
+// addBackendExamples makes the state unknown, since the real file may override a block that looks complete.
+func (e *Environment) addBackendExamples(examples []file) {
+	if len(examples) == 0 || e.StateErr != nil {
+		return
+	}
+	e.StateErr = problem.New("the repository has only an example of its backend file, %s", examples[0].path).
+		Try("make the real file beside it, or pass --backend-config")
 }
 
 // hasRealCounterpart reports whether the file that an example is for has been made.
@@ -157,24 +209,4 @@ func checkUnambiguous(name string, ofOneKind []file) error {
 		}
 	}
 	return nil
-}
-
-// chooseStates settles the state of each environment that has no backend file of its own.
-func (r root) chooseStates(set *Set, groups map[string]*group) {
-	hasBackends := slices.ContainsFunc(set.All, func(e Environment) bool { return len(groups[e.Name].backends) > 0 })
-	for i := range set.All {
-		e := &set.All[i]
-		switch {
-		case len(groups[e.Name].backends) > 0:
-		case hasBackends:
-			e.StateErr = problem.New("its environment %s has no backend file, though others do", e.Name).Try(howToDeclare)
-		case files.Exists(filepath.Join(r.dir, "terraform.tfstate.d", e.Name)) || len(set.All) > 1 && r.usesWorkspaces():
-			e.Workspace = e.Name
-		}
-	}
-}
-
-// usesWorkspaces reports whether the root's code shows that it is applied in workspaces.
-func (r root) usesWorkspaces() bool {
-	return r.code.Backend.Has("workspace_key_prefix") || r.code.Mentions("terraform.workspace")
 }
