@@ -107,7 +107,9 @@ func (s *Stack) isFresh() bool {
 
 // lacksWorkspace reports whether terraform.workspace would only be "default" for want of a choice.
 func (s *Stack) lacksWorkspace() bool {
-	return s.request.Env == "" && s.request.Workspace == "" && s.isFresh()
+	// An environment that cannot be used is not evaluated.
+	chosen, _ := s.chosen()
+	return !chosen.IsDeclared && chosen.Workspace == "" && s.request.Workspace == "" && s.isFresh()
 }
 
 func (s *Stack) chooseEnvironment() (environments.Environment, error) {

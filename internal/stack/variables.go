@@ -80,7 +80,13 @@ func (s *Stack) readVariables(c *code) []tfeval.Assignment {
 			all = append(all, tfeval.Assignment{Name: variable, Value: new(extra.Environment.Get(name))})
 		}
 	}
-	for _, path := range slices.Concat(automaticFiles(c.tree), chosen.VarFiles) {
+	for _, path := range automaticFiles(c.tree) {
+		all = append(all, fileVariables(c.tree, path)...)
+	}
+	for name, reason := range chosen.Overridden {
+		all = append(all, unknownVariable(name, reason))
+	}
+	for _, path := range chosen.VarFiles {
 		all = append(all, fileVariables(c.tree, path)...)
 	}
 	for _, flag := range extra.Flags {
