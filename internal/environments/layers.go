@@ -26,7 +26,7 @@ func setPartsAside(groups map[string]*group, shared *group) {
 		g := groups[name]
 		isPart := !isUsualName(name) && !g.hasBackend() && !setSameKey(g.all(), usual)
 		if isPart {
-			shared.uncertain = append(shared.uncertain, g.all()...)
+			shared.addUncertain(g.all())
 			delete(groups, name)
 		}
 	}
@@ -45,7 +45,7 @@ func takeLayers(groups map[string]*group) map[string][]file {
 			if isLayer {
 				layers[innerName] = append(layers[innerName], outer.all()...)
 			} else {
-				g.uncertain = slices.Concat(g.uncertain, outer.variables)
+				g.addUncertain(outer.variables)
 			}
 		}
 		if isLayer {

@@ -41,6 +41,13 @@ func (g *group) add(f file) {
 	}
 }
 
+func (g *group) addUncertain(varFiles []file) {
+	for _, f := range varFiles {
+		f.isUncertain = true
+		g.add(f)
+	}
+}
+
 // pair makes environments of the files that share a name.
 func (r root) pair(found []file) Set {
 	groups := map[string]*group{"": {}}
