@@ -1,10 +1,14 @@
 package tfeval
 
 import (
+	"crypto/md5"
+	"crypto/sha1"
 	"crypto/sha256"
+	"crypto/sha512"
 	"encoding/base64"
+	"encoding/hex"
 	"errors"
-	"fmt"
+	"hash"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -41,55 +45,66 @@ func (r *Root) function(name string) (function.Function, bool) {
 // pureFunctions has the functions whose results depend on their arguments alone.
 var pureFunctions = sync.OnceValue(func() map[string]function.Function {
 	return map[string]function.Function{
-		"abs":          stdlib.AbsoluteFunc,
-		"base64decode": functionOfStrings(1, base64Decode),
-		"base64encode": textFunction(base64Encode),
-		"basename":     textFunction(filepath.Base),
-		"ceil":         stdlib.CeilFunc,
-		"chomp":        stdlib.ChompFunc,
-		"compact":      stdlib.CompactFunc,
-		"contains":     stdlib.ContainsFunc,
-		"dirname":      textFunction(filepath.Dir),
-		"distinct":     stdlib.DistinctFunc,
-		"endswith":     testFunction(strings.HasSuffix),
-		"floor":        stdlib.FloorFunc,
-		"format":       stdlib.FormatFunc,
-		"formatlist":   stdlib.FormatListFunc,
-		"indent":       stdlib.IndentFunc,
-		"setunion":     stdlib.SetUnionFunc,
-		"sha256":       textFunction(func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }),
-		"strrev":       stdlib.ReverseFunc,
-		"urlencode":    textFunction(url.QueryEscape),
-		"yamlencode":   yaml.YAMLEncodeFunc,
-		"join":         stdlib.JoinFunc,
-		"jsondecode":   stdlib.JSONDecodeFunc,
-		"jsonencode":   stdlib.JSONEncodeFunc,
-		"length":       stdlib.StrlenFunc,
-		"lower":        stdlib.LowerFunc,
-		"max":          stdlib.MaxFunc,
-		"min":          stdlib.MinFunc,
-		"range":        stdlib.RangeFunc,
-		"regex":        stdlib.RegexFunc,
-		"regexall":     stdlib.RegexAllFunc,
-		"replace":      functionOfStrings(3, replace),
-		"reverse":      stdlib.ReverseListFunc,
-		"slice":        stdlib.SliceFunc,
-		"sort":         stdlib.SortFunc,
-		"split":        stdlib.SplitFunc,
-		"startswith":   testFunction(strings.HasPrefix),
-		"strcontains":  testFunction(strings.Contains),
-		"substr":       stdlib.SubstrFunc,
-		"title":        stdlib.TitleFunc,
-		"tobool":       stdlib.MakeToFunc(cty.Bool),
-		"tonumber":     stdlib.MakeToFunc(cty.Number),
-		"tostring":     stdlib.MakeToFunc(cty.String),
-		"trim":         stdlib.TrimFunc,
-		"trimprefix":   stdlib.TrimPrefixFunc,
-		"trimspace":    stdlib.TrimSpaceFunc,
-		"trimsuffix":   stdlib.TrimSuffixFunc,
-		"upper":        stdlib.UpperFunc,
-		"yamldecode":   yaml.YAMLDecodeFunc,
-		"zipmap":       stdlib.ZipmapFunc,
+		"abs":             stdlib.AbsoluteFunc,
+		"alltrue":         listFunction(cty.Bool, allTrue),
+		"anytrue":         listFunction(cty.Bool, anyTrue),
+		"base64decode":    functionOfStrings(1, base64Decode),
+		"base64encode":    textFunction(base64Encode),
+		"basename":        textFunction(filepath.Base),
+		"ceil":            stdlib.CeilFunc,
+		"chomp":           stdlib.ChompFunc,
+		"chunklist":       stdlib.ChunklistFunc,
+		"compact":         stdlib.CompactFunc,
+		"contains":        stdlib.ContainsFunc,
+		"dirname":         textFunction(filepath.Dir),
+		"distinct":        stdlib.DistinctFunc,
+		"endswith":        testFunction(strings.HasSuffix),
+		"floor":           stdlib.FloorFunc,
+		"format":          stdlib.FormatFunc,
+		"formatlist":      stdlib.FormatListFunc,
+		"indent":          stdlib.IndentFunc,
+		"join":            stdlib.JoinFunc,
+		"jsondecode":      stdlib.JSONDecodeFunc,
+		"jsonencode":      stdlib.JSONEncodeFunc,
+		"length":          stdlib.StrlenFunc,
+		"lower":           stdlib.LowerFunc,
+		"max":             stdlib.MaxFunc,
+		"md5":             hashFunction(md5.New),
+		"min":             stdlib.MinFunc,
+		"parseint":        stdlib.ParseIntFunc,
+		"range":           stdlib.RangeFunc,
+		"regex":           stdlib.RegexFunc,
+		"regexall":        stdlib.RegexAllFunc,
+		"replace":         functionOfStrings(3, replace),
+		"reverse":         stdlib.ReverseListFunc,
+		"setintersection": stdlib.SetIntersectionFunc,
+		"setsubtract":     stdlib.SetSubtractFunc,
+		"setunion":        stdlib.SetUnionFunc,
+		"sha1":            hashFunction(sha1.New),
+		"sha256":          hashFunction(sha256.New),
+		"sha512":          hashFunction(sha512.New),
+		"signum":          stdlib.SignumFunc,
+		"slice":           stdlib.SliceFunc,
+		"sort":            stdlib.SortFunc,
+		"split":           stdlib.SplitFunc,
+		"startswith":      testFunction(strings.HasPrefix),
+		"strcontains":     testFunction(strings.Contains),
+		"strrev":          stdlib.ReverseFunc,
+		"substr":          stdlib.SubstrFunc,
+		"sum":             listFunction(cty.Number, sum),
+		"title":           stdlib.TitleFunc,
+		"tobool":          stdlib.MakeToFunc(cty.Bool),
+		"tonumber":        stdlib.MakeToFunc(cty.Number),
+		"tostring":        stdlib.MakeToFunc(cty.String),
+		"trim":            stdlib.TrimFunc,
+		"trimprefix":      stdlib.TrimPrefixFunc,
+		"trimspace":       stdlib.TrimSpaceFunc,
+		"trimsuffix":      stdlib.TrimSuffixFunc,
+		"upper":           stdlib.UpperFunc,
+		"urlencode":       textFunction(url.QueryEscape),
+		"yamldecode":      yaml.YAMLDecodeFunc,
+		"yamlencode":      yaml.YAMLEncodeFunc,
+		"zipmap":          stdlib.ZipmapFunc,
 	}
 })
 
@@ -118,6 +133,47 @@ func testFunction(test func(text, part string) bool) function.Function {
 	return functionOfStrings(2, func(args []string) (cty.Value, error) {
 		return cty.BoolVal(test(args[0], args[1])), nil
 	})
+}
+
+// hashFunction makes one that gives a text's digest in hexadecimal. Code uses these to shorten names.
+func hashFunction(newHash func() hash.Hash) function.Function {
+	return textFunction(func(text string) string {
+		h := newHash()
+		h.Write([]byte(text))
+		return hex.EncodeToString(h.Sum(nil))
+	})
+}
+
+// listFunction makes one that reduces a list to a single value of its items' type.
+func listFunction(itemType cty.Type, reduce func(items []cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Type: cty.List(itemType)}},
+		Type:   function.StaticReturnType(itemType),
+		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return reduce(args[0].AsValueSlice()) },
+	})
+}
+
+func allTrue(items []cty.Value) (cty.Value, error) {
+	isNotTrue := func(item cty.Value) bool { return !item.RawEquals(cty.True) }
+	return cty.BoolVal(!slices.ContainsFunc(items, isNotTrue)), nil
+}
+
+func anyTrue(items []cty.Value) (cty.Value, error) {
+	return cty.BoolVal(slices.ContainsFunc(items, cty.True.RawEquals)), nil
+}
+
+func sum(items []cty.Value) (cty.Value, error) {
+	if len(items) == 0 {
+		return cty.NilVal, errors.New("nothing to add")
+	}
+	total := cty.Zero
+	for _, item := range items {
+		if item.IsNull() || tfconfig.IsHuge(item) {
+			return cty.NilVal, errors.New("not a number that can be added")
+		}
+		total = total.Add(item)
+	}
+	return total, nil
 }
 
 func (r *Root) readFile(args []string) (cty.Value, error) {

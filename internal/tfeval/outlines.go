@@ -1,6 +1,7 @@
 package tfeval
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"net/url"
@@ -25,12 +26,17 @@ type outline struct {
 }
 
 var outlines = sync.OnceValue(func() []outline {
-	const gkeSubmodules = `(//modules/((beta-)?(autopilot-)?(public|private)-cluster(-update-variant)?))?`
+	const gke = `terraform-google-modules/(kubernetes-engine/google|terraform-google-kubernetes-engine)`
 	return []outline{
 		newOutline("eks.tf", `terraform-aws-modules/(eks/aws|terraform-aws-eks)`),
-		newOutline("eks-auth.tf", `terraform-aws-modules/(eks/aws|terraform-aws-eks(\.git)?)//modules/aws-auth`),
+		newOutline("eks-auth.tf", `terraform-aws-modules/(eks/aws|terraform-aws-eks)//modules/aws-auth`),
+		newOutline("eks-blueprints.tf", `aws-ia/terraform-aws-eks-blueprints`),
 		newOutline("cloudposse.tf", `cloudposse/(eks-cluster/aws|terraform-aws-eks-cluster)`),
-		newOutline("gke.tf", `terraform-google-modules/(kubernetes-engine/google|terraform-google-kubernetes-engine)`+gkeSubmodules),
+		newOutline("cloudposse-label.tf", `cloudposse/(label/null|terraform-null-label)`),
+		newOutline("gke.tf", gke+`(//modules/(beta-)?(autopilot-)?(public|private)-cluster(-update-variant)?)?`),
+		newOutline("gke-safer.tf", gke+`//modules/safer-cluster(-update-variant)?`),
+		newOutline("gke-auth.tf", gke+`//modules/auth`),
+		newOutline("gke-fabric.tf", `GoogleCloudPlatform/cloud-foundation-fabric//modules/gke-cluster(-standard|-autopilot)?`),
 		newOutline("aks.tf", `Azure/(aks/azurerm|terraform-azurerm-aks)`),
 	}
 })
@@ -40,16 +46,26 @@ func newOutline(file, pattern string) outline {
 	name := "outlines/" + file
 	text, _ := outlineFiles.ReadFile(name)
 	code, err := tfconfig.FromText(text, name)
-	if err != nil || len(code.Resources) == 0 {
+	if err != nil || len(code.Named) == 0 {
 		panic("the outline is missing or broken: " + name)
 	}
-	return outline{source: regexp.MustCompile(`(?i)(^|[/:])` + pattern + `(\.git)?/?(\?.*)?$`), text: text, code: code}
+	return outline{source: regexp.MustCompile(`(?i)(^|[/:])` + pattern + `$`), text: text, code: code}
+}
+
+// standsFor reports whether a source is the outline's module, however it is spelled.
+func (o outline) standsFor(source string) bool {
+	address, _, _ := strings.Cut(source, "?")
+	// A source may end in "//" or "//.", which both mean the top of the package.
+	address = strings.TrimRight(address, "/.")
+	address = strings.TrimSuffix(address, ".git")
+	address = strings.Replace(address, ".git//", "//", 1)
+	return o.source.MatchString(address)
 }
 
 // outlineOf returns the stand-in for a module's source, or nil.
 func outlineOf(source string) *tfconfig.Module {
 	for _, o := range outlines() {
-		if o.source.MatchString(source) {
+		if o.standsFor(source) {
 			return o.code
 		}
 	}
@@ -59,7 +75,7 @@ func outlineOf(source string) *tfconfig.Module {
 // OutlineAsRoot returns the stand-in for a module that Terragrunt runs as a root,
 // and the variables that tell it the version. The text is nil if there is none.
 func OutlineAsRoot(source string) ([]byte, []Assignment) {
-	address, query, _ := strings.Cut(source, "?")
+	_, query, _ := strings.Cut(source, "?")
 	parameters, _ := url.ParseQuery(query)
 	call := fmt.Sprintf("module \"root\" {\nsource = %q\n", "?ref="+parameters.Get("ref"))
 	if parameters.Has("version") {
@@ -69,7 +85,7 @@ func OutlineAsRoot(source string) ([]byte, []Assignment) {
 	caller, _ := tfconfig.FromText([]byte(call+"}"), "")
 
 	for _, o := range outlines() {
-		if !o.source.MatchString(strings.TrimSuffix(strings.TrimSuffix(address, "."), "//")) || caller.Named["module.root"] == nil {
+		if !o.standsFor(source) || caller.Named["module.root"] == nil {
 			continue
 		}
 		var assignments []Assignment
@@ -86,8 +102,13 @@ func OutlineAsRoot(source string) ([]byte, []Assignment) {
 
 // versionVariable answers an outline's variable that asks which version is called:
 // is_before_N or is_from_N. Each is true only if it holds for every version that the
-// call allows, so without a constraint both are false.
+// call allows, so without a constraint both are false. The variable called_version is
+// the constraint or the Git ref as it is written, for a module that has no major versions.
 func versionVariable(name string, call *tfconfig.Block) (Value, bool) {
+	if name == "called_version" {
+		_, ref, _ := strings.Cut(call.Literal("source"), "ref=")
+		return Text(cmp.Or(call.Literal("version"), ref)), true
+	}
 	var major int
 	if _, err := fmt.Sscanf(name, "is_before_%d", &major); err == nil {
 		return boolean(tfconfig.CallsBelow(call, major)), true

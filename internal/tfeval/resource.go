@@ -127,6 +127,9 @@ func (r *Resource) attribute(name string) Value {
 			return outputs
 		}
 	}
+	if setting := r.providerSetting(name); setting.Text() != "" {
+		return setting
+	}
 	state := r.State()
 	stored := state.Get(name)
 	if r.hasDynamicAttributes() && !stored.IsString() {
@@ -162,6 +165,25 @@ func (r *Resource) givenAttribute(name string) Value {
 		given.Origins = nil
 	}
 	return given
+}
+
+// providerSetting returns the setting of r's provider that an attribute only repeats, or null.
+func (r *Resource) providerSetting(attribute string) Value {
+	isAWSRegion := r.Type() == "aws_region" && slices.Contains([]string{"id", "name", "region"}, attribute)
+	isGoogleSetting := r.Type() == "google_client_config" && slices.Contains([]string{"project", "region", "zone"}, attribute)
+	// With arguments, the data source may ask about another region.
+	asksForOther := r.Block.Has("name") || r.Block.Has("region") || r.Block.Has("endpoint")
+	if !r.IsDataSource() || asksForOther || !isAWSRegion && !isGoogleSetting {
+		return Value{}
+	}
+	provider := r.Provider()
+	if provider == nil {
+		return Value{}
+	}
+	if isAWSRegion {
+		return provider.Config.Get("region")
+	}
+	return provider.Config.Get(attribute)
 }
 
 // hasDynamicAttributes reports whether the state stores r's attributes together with their types.

@@ -87,6 +87,10 @@ func (m *Module) givenValue(name string, block *tfconfig.Block) (Value, bool) {
 		}
 		return v, given.Has(name) || !given.IsKnown()
 	}
+	// An outline gives this in the place of what it cannot tell.
+	if m.IsOutline && name == "not_installed" {
+		return unknownValue(m.Address, "is not installed"), true
+	}
 	if m.IsOutline {
 		if answer, asksForVersion := versionVariable(name, m.Call); asksForVersion {
 			return answer, true
