@@ -34,15 +34,16 @@ func (r root) looseFiles(n *neighbourhood) []file {
 }
 
 // filesAbove returns a root's files in and below a directory that is two or more levels up.
-func (r root) filesAbove(n *neighbourhood) []file {
+func (r root) filesAbove(n, siblings *neighbourhood) []file {
 	var all []file
 	for _, name := range slices.Concat(n.looseFiles, n.files) {
 		path := filepath.Join(n.dir, name)
-		namesRoot := mentions(name, filepath.Base(r.dir))
+		namesRoot := r.isNamedIn(name)
 		// The folder that leads to the root has been searched already.
 		folder, _, _ := strings.Cut(name, string(filepath.Separator))
 		isSeen := files.IsBelow(filepath.Join(n.dir, folder), r.dir)
-		if isSeen || n.isModule && !namesRoot {
+		isOfOtherRoot := n.isModule || siblings.isOfOtherRoot(name, filepath.Base(r.dir))
+		if isSeen || isOfOtherRoot && !namesRoot {
 			continue
 		}
 		found, isOne := r.classify(path, name)

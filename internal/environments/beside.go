@@ -90,7 +90,7 @@ func (f *Finder) filesAround(r root) []file {
 			break
 		}
 		dir = filepath.Dir(dir)
-		all = append(all, r.filesAbove(f.neighbourhood(dir))...)
+		all = append(all, r.filesAbove(f.neighbourhood(dir), siblings)...)
 	}
 	return all
 }
@@ -100,7 +100,7 @@ func (r root) filesBeside(n *neighbourhood) []file {
 	own := filepath.Base(r.dir)
 	var all []file
 	for _, name := range n.files {
-		namesRoot := mentions(name, own)
+		namesRoot := r.isNamedIn(name)
 		if n.isOfOtherRoot(name, own) || n.isModule && !namesRoot {
 			continue
 		}
@@ -118,6 +118,12 @@ func (r root) filesBeside(n *neighbourhood) []file {
 		all = append(all, found)
 	}
 	return all
+}
+
+// isNamedIn reports whether a path has the root's name in it. A name such as "terraform" is in too many to count.
+func (r root) isNamedIn(path string) bool {
+	own := filepath.Base(r.dir)
+	return !isFiller(own) && mentions(path, own)
 }
 
 func (r root) namesState() bool { return r.code.Backend.Has("key") || r.code.Backend.Has("prefix") }
