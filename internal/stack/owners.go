@@ -26,16 +26,35 @@ func (s *Stack) OwnersOf(upstream tfeval.Upstream) (string, []Location) {
 	byAddress, _ := s.opener.upstreams.owners.Do(top, func() (map[string][]Location, error) { return s.opener.indexStates(top), nil })
 
 	address := shortKey(b, upstream.Workspace)
-	owners := byAddress[address]
-	if len(owners) > 0 || upstream.Workspace == tfconfig.DefaultWorkspace {
+	if owners := byAddress[address]; len(owners) > 0 {
 		return address, owners
 	}
 	// No file lists a root's workspaces, so it is found by its default one.
-	for _, owner := range byAddress[shortKey(b, tfconfig.DefaultWorkspace)] {
-		owner.workspace = upstream.Workspace
-		owners = append(owners, owner)
+	if upstream.Workspace != tfconfig.DefaultWorkspace {
+		return address, s.opener.inWorkspace(byAddress[shortKey(b, tfconfig.DefaultWorkspace)], upstream.Workspace)
 	}
-	return address, owners
+	// The key may itself spell out where S3 keeps a workspace's state.
+	bucket, rest, hasWorkspace := strings.Cut(address, "/env:/")
+	if !hasWorkspace {
+		return address, nil
+	}
+	workspace, key, _ := strings.Cut(rest, "/")
+	return address, s.opener.inWorkspace(byAddress[bucket+"/"+key], workspace)
+}
+
+// inWorkspace returns those of some stacks that may be applied in a workspace. An
+// environment that has only var files is taken for no workspace but that of its own name.
+func (o *Opener) inWorkspace(stacks []Location, workspace string) []Location {
+	var found []Location
+	for _, l := range stacks {
+		// A stack that has an address has no error here.
+		chosen, _ := o.OpenAt(l, Request{Offline: true}).Chosen()
+		if l.Env == "" || l.Env == workspace || len(chosen.BackendConfig) > 0 {
+			l.workspace = workspace
+			found = append(found, l)
+		}
+	}
+	return found
 }
 
 // shortKey leaves out an endpoint from the user's AWS settings, since the two stacks may name different profiles.
