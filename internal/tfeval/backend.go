@@ -29,8 +29,7 @@ func NewBackend(backendType string, config Value) (Backend, bool) {
 	for _, name := range config.Keys() {
 		v := config.Get(name)
 		// An address is printed, and whoever owns a bucket sees what is asked of it.
-		isAddress := slices.Contains([]string{"address", "bucket", "container_name", "key", "path", "prefix", "storage_account_name", "workspace_key_prefix"}, name)
-		if isAddress && v.Sensitive {
+		if isPartOfAddress(name) && v.Sensitive {
 			v = unknownValue("its "+name, "is made of a sensitive value")
 		}
 		if !v.IsKnown() {
@@ -40,6 +39,11 @@ func NewBackend(backendType string, config Value) (Backend, bool) {
 	}
 	b.Settings = cty.ObjectVal(settings)
 	return b, true
+}
+
+// isPartOfAddress reports whether a backend's setting says where a state is.
+func isPartOfAddress(setting string) bool {
+	return slices.Contains([]string{"address", "bucket", "container_name", "key", "path", "prefix", "storage_account_name", "workspace_key_prefix"}, setting)
 }
 
 func (b *Backend) convert(v Value, depth int) cty.Value {

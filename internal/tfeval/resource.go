@@ -147,7 +147,7 @@ func (r *Resource) attribute(name string) Value {
 	case r.whyVoid().IsVoid:
 		return Value{kind: unknown, Gap: r.whyVoid()}
 	default:
-		return unknownValue(r.Address, "has not been read")
+		return unknownValue(r.Address, r.whyUnread())
 	}
 }
 

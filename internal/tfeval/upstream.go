@@ -77,6 +77,25 @@ func (r *Resource) Upstream() (Upstream, bool) {
 	return upstream, isKnown && workspace.IsKnown() && !workspace.Sensitive
 }
 
+// whyUnread returns the reason that a data source's attributes are unknown, with what hides the state that it names.
+func (r *Resource) whyUnread() string {
+	const reason = "has not been read"
+	if r.Type() != remoteStateType {
+		return reason
+	}
+	config := r.Config.Get("config")
+	parts := []Value{config, r.Config.Get("workspace")}
+	for _, name := range config.Keys() {
+		if isPartOfAddress(name) {
+			parts = append(parts, config.Get(name))
+		}
+	}
+	if address := combine(parts...); !address.IsKnown() {
+		return reason + ", as " + address.Gap.String()
+	}
+	return reason
+}
+
 // UpstreamReaders returns the data sources in and below m that give the outputs of another stack.
 func (m *Module) UpstreamReaders() []*Resource {
 	return slices.Collect(m.Resources(func(_ *Module, b *tfconfig.Block) bool { return b.Type == "data" && b.Labels[0] == remoteStateType }))
