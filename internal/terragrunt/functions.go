@@ -55,6 +55,9 @@ func (c *config) constant(name string) (tfeval.Value, bool) {
 		return c.repositoryPath(name), true
 	case "get_platform":
 		return tfeval.Text(runtime.GOOS), true
+	case "get_terraform_command":
+		// A unit is evaluated as it would be applied.
+		return tfeval.Text("apply"), true
 	case "get_terragrunt_source_cli_flag":
 		return tfeval.Text(""), true
 	case "get_terraform_commands_that_need_vars", "get_terraform_commands_that_need_locking", "get_terraform_commands_that_need_parallelism":
