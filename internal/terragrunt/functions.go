@@ -86,7 +86,8 @@ func (c *config) function(name string) (f function, needsArgument bool) {
 	case "read_tfvars_file":
 		return c.readVariableFile, true
 	case "abspath":
-		return func(path string, _ []tfeval.Value) tfeval.Value { return pathValue(files.Under(c.home, path)) }, true
+		// Unlike file, it starts where Terragrunt is run, even in an included file.
+		return func(path string, _ []tfeval.Value) tfeval.Value { return pathValue(files.Under(c.unit.Dir, path)) }, true
 	case "mark_as_read":
 		return func(path string, _ []tfeval.Value) tfeval.Value { return tfeval.Text(path) }, true
 	case "find_in_parent_folders":
