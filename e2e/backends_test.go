@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -89,8 +88,7 @@ func TestOtherBackends(t *testing.T) {
 }
 
 func TestTerragruntTree(t *testing.T) {
-	u := newUser(t).with(awsEnv()...).in("repo")
-	must(os.Symlink(tool("terragrunt", "terragrunt"), u.home+"/bin/terragrunt"))
+	u := newUser(t).with(awsEnv()...).withTerragrunt().in("repo")
 	u.s3Backend("units")
 	u.write("live/root.hcl", `remote_state {
   backend  = "s3"
