@@ -22,6 +22,10 @@ func newLocal(c Config) (local, error) {
 		file:   files.Under(c.dir, cmp.Or(c.text("path"), workdir.StateFile)),
 		folder: files.Under(c.dir, cmp.Or(c.text("workspace_dir"), "terraform.tfstate.d")),
 	}
+	// A Terragrunt unit may name its state's whole path, while its code is somewhere else.
+	if filepath.IsAbs(c.text("path")) {
+		return l, nil
+	}
 	if !files.Exists(l.file) && !files.Exists(l.folder) && !tfconfig.IsModule(files.Disk{}, c.dir) {
 		return l, problem.New("it has no Terraform files and no state").
 			Try("name a Terraform directory or a state file; or look below it with --recursive; or refresh what was synced before with --all")
