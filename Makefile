@@ -57,7 +57,7 @@ e2e: build
 	$(E2E) -v -run '$(RUN)' ./e2e
 
 bench: build
-	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws moto gke
+	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws moto gke terragrunt
 	$(E2E) -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./e2e
 
 fuzz:
