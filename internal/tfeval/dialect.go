@@ -122,8 +122,6 @@ func DeepMerge(under, over Value) Value {
 	case under.isSequence() && over.isSequence():
 		joined, _ := concat([]Value{under, over})
 		return joined
-	case over.IsNull():
-		return under
 	case !under.IsKnown() && over.isSequence():
 		return undecided(under)
 	case over.kind != object || under.kind != object && under.IsKnown():
