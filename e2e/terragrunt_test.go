@@ -66,11 +66,14 @@ func TestUnitsAreReadAsTerragruntReadsThem(t *testing.T) {
 		t.Fatalf("we have the units %v, and Terragrunt has %v", ourDirs, dirs)
 	}
 	for _, dir := range dirs {
-		name := got(filepath.Rel(u.dir, dir))
-		theirFacts := renderedFacts(u.in(dir).run("terragrunt render --json"))
-		for _, difference := range differences(ourFacts[dir], theirFacts) {
-			t.Errorf("%s: %s", name, difference)
-		}
+		t.Run(got(filepath.Rel(u.dir, dir)), func(t *testing.T) {
+			inUnit := u.in(dir)
+			inUnit.TB = t
+			theirFacts := renderedFacts(inUnit.run("terragrunt render --json"))
+			for _, difference := range differences(ourFacts[dir], theirFacts) {
+				t.Error(difference)
+			}
+		})
 	}
 }
 

@@ -21,6 +21,8 @@ type config struct {
 	dir string
 	// home is the directory that the file counts as being in.
 	home string
+	// originalDir is that of the unit or the stack file for which it is evaluated.
+	originalDir string
 	// includer is nil unless the file is included.
 	includer *config
 
@@ -46,14 +48,14 @@ const (
 )
 
 func (u *Unit) newConfig(f *file, dir string) *config {
-	c := &config{unit: u, file: f, dir: dir, home: dir}
+	c := &config{unit: u, file: f, dir: dir, home: dir, originalDir: dir}
 	c.scope = u.evaluator.Scope(tfeval.Dialect{Name: c.name, Call: c.call})
 	locals := map[string]func() tfeval.Value{}
 	for name, local := range f.locals {
 		locals[name] = tfeval.Once("local."+name, func() tfeval.Value { return c.scope.Eval(local.Expr) })
 	}
 	c.locals = tfeval.Object(locals)
-	c.values = func() tfeval.Value { return tfeval.Failure("values", "are given only by a stack") }
+	c.values = tfeval.Once("values", func() tfeval.Value { return u.valuesIn(dir) })
 	u.addFault(f.fault)
 	return c
 }
@@ -120,6 +122,7 @@ func (c *config) loadInclude(block *tfconfig.Block) *config {
 	}
 	included := u.newConfig(u.loader.parse(onDisk), c.dir)
 	included.home = filepath.Dir(path)
+	included.originalDir = c.originalDir
 	included.includer = c
 	return included
 }
@@ -170,18 +173,38 @@ func (c *config) inputs() tfeval.Value {
 
 // asObject returns the file as an exposed include and read_terragrunt_config give it.
 func (c *config) asObject() tfeval.Value {
+	locals := func() tfeval.Value { return c.locals }
+	if filepath.Base(c.file.path) == tfconfig.StackFile {
+		blocks := tfeval.Unknown("a block of another stack", "is not evaluated")
+		return tfeval.Merge(blocks, tfeval.Object(map[string]func() tfeval.Value{"local": locals}))
+	}
 	fields := map[string]func() tfeval.Value{
-		"locals":     func() tfeval.Value { return c.locals },
+		"locals":     locals,
 		"inputs":     tfeval.Once("inputs", c.inputs),
 		"dependency": c.dependencyObject,
 		"feature":    c.features,
 		"generate":   c.generateObject,
-		"terraform":  func() tfeval.Value { return c.strongest("terraform").Value },
 	}
-	for _, name := range []string{"remote_state", "dependencies", "iam_role", "download_dir", "skip"} {
-		fields[name] = func() tfeval.Value { return c.strongest(name).Value }
+	for _, name := range []string{"iam_role", "download_dir", "terraform_binary", "terraform_version_constraint", "terragrunt_version_constraint"} {
+		fields[name] = func() tfeval.Value { return c.settingOr(name, tfeval.Text("")) }
+	}
+	for _, name := range []string{"terraform", "remote_state", "dependencies", "exclude", "prevent_destroy", "skip"} {
+		fields[name] = func() tfeval.Value { return c.settingOr(name, tfeval.Failure(name, "is not set")) }
 	}
 	return tfeval.Object(fields)
+}
+
+// settingOr returns a part of the file, or what Terragrunt gives for one that is missing.
+func (c *config) settingOr(name string, missing tfeval.Value) tfeval.Value {
+	given := c.strongest(name)
+	switch {
+	case !given.IsNull():
+		return given.Value
+	case c.unit.blindSpot.Reason != "":
+		return tfeval.Unknown(c.unit.blindSpot.Reference, c.unit.blindSpot.Reason)
+	default:
+		return missing
+	}
 }
 
 func (c *config) exposedIncludes() tfeval.Value {
@@ -203,7 +226,8 @@ func (c *config) exposedIncludes() tfeval.Value {
 func (c *config) features() tfeval.Value {
 	given, _ := c.unit.loader.LookupEnv("TG_FEATURE")
 	byName := map[string]func() tfeval.Value{}
-	for _, layer := range append([]include{{config: c}}, c.top().layers()...) {
+	// An included file keeps its own default, even if the unit has another.
+	for _, layer := range append(c.top().layers(), include{config: c}) {
 		for _, block := range layer.file.Nested("feature") {
 			value := func() tfeval.Value { return layer.argument(block, "default") }
 			if strings.Contains(","+given, ","+labelOf(block)+"=") {

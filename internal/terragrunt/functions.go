@@ -50,7 +50,7 @@ func (c *config) constant(name string) (tfeval.Value, bool) {
 	case "get_terragrunt_dir":
 		return pathValue(c.dir), true
 	case "get_original_terragrunt_dir":
-		return pathValue(c.unit.Dir), true
+		return pathValue(c.originalDir), true
 	case "get_repo_root", "get_path_from_repo_root", "get_path_to_repo_root":
 		return c.repositoryPath(name), true
 	case "get_platform":
@@ -87,7 +87,7 @@ func (c *config) function(name string) (f function, needsArgument bool) {
 		return c.readVariableFile, true
 	case "abspath":
 		// Unlike file, it starts where Terragrunt is run, even in an included file.
-		return func(path string, _ []tfeval.Value) tfeval.Value { return pathValue(files.Under(c.unit.Dir, path)) }, true
+		return func(path string, _ []tfeval.Value) tfeval.Value { return pathValue(files.Under(c.originalDir, path)) }, true
 	case "mark_as_read":
 		return func(path string, _ []tfeval.Value) tfeval.Value { return tfeval.Text(path) }, true
 	case "find_in_parent_folders":

@@ -101,7 +101,6 @@ func (l *Loader) Load(dir string, outputsOf func(dir string) tfeval.Value) *Unit
 		f = &file{Block: &tfconfig.Block{At: u.generator.block.At}, path: path}
 	}
 	u.config = u.newConfig(f, dir)
-	u.config.values = tfeval.Once("values", u.values)
 	return u
 }
 
@@ -112,7 +111,7 @@ func (l *Loader) newUnit(dir string, outputsOf func(dir string) tfeval.Value) *U
 		evaluator: tfeval.NewEvaluator(l.Home),
 		checkout:  l.checkoutOf(dir),
 		outputsOf: outputsOf,
-		read:      map[string]*config{},
+		read:      map[reading]*config{},
 	}
 	u.checkout.top = cmp.Or(u.checkout.top, dir)
 	return u

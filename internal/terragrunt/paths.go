@@ -122,11 +122,14 @@ func (c *config) readFile(name string, _ []tfeval.Value) tfeval.Value {
 	}
 }
 
+// reading names a file that is read, for the unit or for a stack that generates it.
+type reading struct{ path, originalDir string }
+
 // readConfig evaluates another file, which has its own folder for its directory.
 func (c *config) readConfig(name string, fallback []tfeval.Value) tfeval.Value {
 	u := c.unit
 	path := filepath.Clean(files.Under(c.dir, name))
-	if u.loader.IsUnit(path) {
+	if tfconfig.IsUnit(path) {
 		path = tfconfig.UnitPath(path)
 	}
 	onDisk, isAllowed := u.locate(path)
@@ -139,13 +142,15 @@ func (c *config) readConfig(name string, fallback []tfeval.Value) tfeval.Value {
 		return tfeval.Failure(filepath.Base(name), "does not exist")
 	}
 	f := u.loader.parse(onDisk)
-	if u.read[path] == nil {
-		u.read[path] = u.newConfig(f, filepath.Dir(path))
+	key := reading{path: path, originalDir: c.originalDir}
+	if u.read[key] == nil {
+		u.read[key] = u.newConfig(f, filepath.Dir(path))
+		u.read[key].originalDir = c.originalDir
 	}
 	if f.fault != nil {
 		return tfeval.Unknown(filepath.Base(name), "has an error")
 	}
-	return u.read[path].asObject()
+	return u.read[key].asObject()
 }
 
 // readVariableFile gives a tfvars file as JSON.

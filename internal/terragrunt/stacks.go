@@ -82,11 +82,12 @@ func (l *Loader) generatorOf(dir string) *generator {
 func (l *Loader) expand(contents *stackContents, f *file, dir string, parent *generator, depth int) {
 	u := l.newUnit(dir, func(string) tfeval.Value { return tfeval.Unknown("a dependency", "is not followed from a stack file") })
 	u.generator = parent
-	c := u.stackConfig(f, dir, parent)
+	c := u.newConfig(f, dir)
 	for _, block := range slices.Concat(f.Nested("unit"), f.Nested("stack")) {
 		path := c.argument(block, "path")
 		if !filepath.IsLocal(path.Text()) || depth > maxStackDepth || len(contents.templates) > maxStackUnits {
-			u.addFault(faultAt(block.At, "this %s cannot be placed: %s", block.Type, cmp.Or(strings.TrimSpace(path.Gap.String()), "its path leads outside, or there are too many")))
+			reason := cmp.Or(strings.TrimSpace(path.Gap.String()), "its path leads outside, or there are too many")
+			u.addFault(faultAt(block.At, "this %s cannot be placed: %s", block.Type, reason))
 			continue
 		}
 		g := &generator{dir: filepath.Join(dir, ".terragrunt-stack", path.Text()), file: f, block: block, stackDir: dir, parent: parent}
@@ -124,28 +125,23 @@ func (u *Unit) templateDir(source string, f *file) string {
 	return dir
 }
 
-// stackConfig evaluates a stack file, with the values of the block that has generated it.
-func (u *Unit) stackConfig(f *file, dir string, generatedBy *generator) *config {
-	c := u.newConfig(f, dir)
-	if generatedBy != nil {
-		c.values = tfeval.Once("values", func() tfeval.Value { return u.valuesOf(generatedBy) })
+// valuesIn returns those of the files in a directory: what a stack gives it, or else what is written beside them.
+func (u *Unit) valuesIn(dir string) tfeval.Value {
+	for g := u.generator; g != nil; g = g.parent {
+		if g.dir == dir {
+			return tfeval.Merge(u.newConfig(g.file, g.stackDir).argument(g.block, "values"))
+		}
 	}
-	return c
-}
-
-func (u *Unit) valuesOf(g *generator) tfeval.Value {
-	return tfeval.Merge(u.stackConfig(g.file, g.stackDir, g.parent).argument(g.block, "values"))
-}
-
-// values returns what the unit's stack gives it, or else what is written beside it.
-func (u *Unit) values() tfeval.Value {
-	if u.generator != nil {
-		return u.valuesOf(u.generator)
+	const reason = "are given only by a stack"
+	path := filepath.Join(dir, valuesFile)
+	switch {
+	case u.loader.exists(path) && u.MayRead(path):
+		f := u.loader.parse(path)
+		return u.newConfig(f, dir).scope.Block(f.Block)
+	case dir == u.Dir:
+		// The unit may be the template of a stack in another repository.
+		return tfeval.Unknown("values", reason)
+	default:
+		return tfeval.Failure("values", reason)
 	}
-	path := filepath.Join(u.Dir, valuesFile)
-	if !u.loader.exists(path) || !u.MayRead(path) {
-		return tfeval.Unknown("values", "are given only by a stack")
-	}
-	f := u.loader.parse(path)
-	return u.newConfig(f, u.Dir).scope.Block(f.Block)
 }

@@ -22,8 +22,8 @@ type Unit struct {
 	generator *generator
 
 	config *config
-	// read has the files that read_terragrunt_config has been given, by path.
-	read   map[string]*config
+	// read has the files that read_terragrunt_config has been given.
+	read   map[reading]*config
 	faults []error
 	// blindSpot says why a file that is included could not be read, if one could not.
 	blindSpot tfeval.Gap
