@@ -77,6 +77,24 @@ func TestUnitsAreReadAsTerragruntReadsThem(t *testing.T) {
 	}
 }
 
+// TestUnitRunsTheCodeThatTerragruntRuns holds doctor against a real apply, before and after that has filled the cache.
+func TestUnitRunsTheCodeThatTerragruntRuns(t *testing.T) {
+	u := newUser(t).withTerragrunt().with("TF_VAR_c=shell", "TF_VAR_d=shell").in("repo")
+	u.unpack("terragrunt/layers.txtar")
+	u.run("git init --quiet")
+	u = u.in("repo/unit")
+
+	before := u.doctor().Providers[0].Target.Server
+	applied := u.run("terragrunt apply -auto-approve >&2 && terragrunt output -raw server")
+	after := u.doctor().Providers[0].Target.Server
+	if before != applied || after != applied {
+		t.Errorf("Terragrunt has applied\n%s\nand doctor said, before and after:\n%s\n%s", applied, before, after)
+	}
+
+	written := u.run(`realpath "$(grep -rl lineage --include='*.tfstate' --exclude-dir=.terraform .)"`)
+	u.want("kubectl tfctx map -o json", fmt.Sprintf(`"state": %q`, written))
+}
+
 // unitDirs returns those that exist below live, in order.
 func (u user) unitDirs() []string {
 	dirs := strings.Split(u.run(`find "$PWD/live" -name 'terragrunt.hcl*' -printf '%h\n'`), "\n")

@@ -9,6 +9,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
@@ -123,7 +124,7 @@ func (s *Stack) unitBackendConfig() (backend.Config, error) {
 // evaluateUnitBackend lays the unit's remote_state over its code's backend block. The gap says why that cannot be done.
 func (s *Stack) evaluateUnitBackend() (backend.Evaluated, tfeval.Gap) {
 	unit := s.unit()
-	state, hasRemoteState := unit.RemoteState()
+	state, hasRemoteState := s.remoteState()
 	if gap, isBlind := unit.BlindSpot(); isBlind && !hasRemoteState {
 		return backend.Evaluated{}, gap
 	}
@@ -152,6 +153,20 @@ func (s *Stack) evaluateUnitBackend() (backend.Evaluated, tfeval.Gap) {
 		return e, cmp.Or(state.Backend.Gap, state.Config.Gap, tfeval.Gap{Reference: "remote_state", Reason: "has no backend or no config"})
 	}
 	return e, tfeval.Gap{}
+}
+
+// remoteState returns the unit's, unless Terragrunt leaves the code's own backend block in its place.
+func (s *Stack) remoteState() (terragrunt.RemoteState, bool) {
+	state, isThere := s.unit().RemoteState()
+	if !state.MayBeSkipped {
+		return state, isThere
+	}
+	// The block that we generate is empty, so one with settings is the code's own.
+	_, settings := tfeval.New(s.inputs(s.code())).BackendBlock()
+	if len(settings.Keys()) > 0 {
+		return terragrunt.RemoteState{}, false
+	}
+	return state, true
 }
 
 // addLayer returns false unless the backend's type and the names of its settings are known.

@@ -84,13 +84,22 @@ type RemoteState struct {
 	Backend, Config tfeval.Value
 	// IsGenerated is set if Terragrunt writes the backend block. Otherwise the config goes on top of the code's own.
 	IsGenerated bool
-	At          hcl.Range
+	// MayBeSkipped is set if it does not write that block where the code already has a file of the same name.
+	MayBeSkipped bool
+	At           hcl.Range
 }
 
 // RemoteState returns false if the unit has none.
 func (u *Unit) RemoteState() (RemoteState, bool) {
 	given := u.config.strongest("remote_state")
-	state := RemoteState{Backend: given.Get("backend"), Config: given.Get("config"), IsGenerated: !given.Get("generate").IsNull(), At: given.at}
+	generate := given.Get("generate")
+	state := RemoteState{
+		Backend:      given.Get("backend"),
+		Config:       given.Get("config"),
+		IsGenerated:  !generate.IsNull(),
+		MayBeSkipped: generate.Get("if_exists").Text() == Skip,
+		At:           given.at,
+	}
 	return state, !given.IsNull()
 }
 
