@@ -9,11 +9,16 @@ import (
 	"testing"
 )
 
+func (u user) commit() {
+	u.Helper()
+	u.run("git add . && git -c user.name=author -c user.email=author@example.com commit --quiet -m infrastructure")
+}
+
 // freshClone commits the author's repository, and returns a new user in a clone of it.
 // That user has neither Terraform nor Terragrunt, and must leave the clone as it is.
 func (u user) freshClone(env []string) user {
 	u.Helper()
-	u.run("git add . && git -c user.name=author -c user.email=author@example.com commit --quiet -m infrastructure")
+	u.commit()
 	colleague := newUser(u.TB).with(env...).in("clone")
 	colleague.run("rm ~/bin/terraform ~/bin/tofu && git clone --quiet " + u.dir + " .")
 	return colleague

@@ -95,6 +95,31 @@ func TestUnitRunsTheCodeThatTerragruntRuns(t *testing.T) {
 	u.want("kubectl tfctx map -o json", fmt.Sprintf(`"state": %q`, written))
 }
 
+// TestRemoteSourceComesFromItsOwnCache has Terragrunt download a module from a Git repository on the disk.
+func TestRemoteSourceComesFromItsOwnCache(t *testing.T) {
+	u := newUser(t).withTerragrunt()
+	modules := u.in("modules")
+	modules.write("app/main.tf", "variable \"name\" {}\nprovider \"kubernetes\" {\n  host = \"https://${var.name}.invalid\"\n}\n")
+	modules.run("git init --quiet")
+	modules.commit()
+	modules.run("git tag v1")
+
+	u = u.in("unit")
+	writeUnit := func(ref, name string) {
+		u.write("terragrunt.hcl", fmt.Sprintf("terraform {\n  source = \"git::file://%s//app?ref=%s\"\n}\ninputs = { name = %q }\n", modules.dir, ref, name))
+	}
+	writeUnit("v1", "old")
+	u.want("kubectl tfctx map", "has not been downloaded")
+
+	// The cache gives the code, and the unit's file still gives the inputs.
+	u.run("terragrunt init")
+	writeUnit("v1", "new")
+	u.want("kubectl tfctx doctor -o json", "https://new.invalid")
+
+	writeUnit("v2", "new")
+	u.want("kubectl tfctx map", "has not been downloaded")
+}
+
 // unitDirs returns those that exist below live, in order.
 func (u user) unitDirs() []string {
 	dirs := strings.Split(u.run(`find "$PWD/live" -name 'terragrunt.hcl*' -printf '%h\n'`), "\n")
