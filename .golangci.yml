@@ -88,13 +88,18 @@ linters:
         below-jobs:
           files: ["!**/internal/cli/**", "!$test"]
           deny:
-            - { pkg: github.com/tfctx/kubectl-tfctx/internal/doctor, desc: "only cli calls a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/check, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/hclgen, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/stackmap, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/status, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/syncer, desc: "only cli calls a job" }
+        rules:
+          files: ["!**/internal/cli/**", "!**/internal/check/**", "!$test"]
+          deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/doctor, desc: "only cli and check use doctor's rules" }
         below-nouns:
           files:
+            - "!**/internal/check/**"
             - "!**/internal/cli/**"
             - "!**/internal/doctor/**"
             - "!**/internal/hclgen/**"

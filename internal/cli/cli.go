@@ -139,7 +139,8 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
 	root.AddCommand(
 		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
-		a.hclCommand(), a.mapCommand(), a.doctorCommand(), a.statusCommand(), a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
+		a.hclCommand(), a.mapCommand(), a.doctorCommand(), a.checkCommand(), a.statusCommand(),
+		a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
 	)
 	completeNothingElse(root)
 	return root

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -51,16 +52,7 @@ func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
 	report := doctorJSON{Providers: []providerJSON{}, Findings: []doctor.Finding{}, Unchecked: []uncheckedJSON{}}
 	for _, d := range diagnoses {
 		for _, p := range d.Providers {
-			report.Providers = append(report.Providers, providerJSON{
-				Root:    d.Dir,
-				Env:     d.Env,
-				Address: p.Address,
-				Type:    p.Type,
-				File:    p.At.Filename,
-				Line:    p.At.Start.Line,
-				UsedBy:  p.UsedBy,
-				Target:  newTargetJSON(p.Target),
-			})
+			report.Providers = append(report.Providers, newProviderJSON(d.Dir, d.Env, p))
 		}
 		report.Findings = append(report.Findings, d.Findings...)
 		for _, message := range d.Unchecked() {
@@ -68,6 +60,19 @@ func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
 		}
 	}
 	return report
+}
+
+func newProviderJSON(root, env string, p doctor.Provider) providerJSON {
+	return providerJSON{
+		Root:    root,
+		Env:     env,
+		Address: p.Address,
+		Type:    p.Type,
+		File:    p.At.Filename,
+		Line:    p.At.Start.Line,
+		UsedBy:  p.UsedBy,
+		Target:  newTargetJSON(p.Target),
+	}
 }
 
 func newTargetJSON(t wiring.Target) targetJSON {
@@ -87,7 +92,10 @@ func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, format string) error 
 	case formatJSON:
 		return printJSON(a.Out, report)
 	case formatSARIF:
-		return printJSON(a.Out, newSARIF(report.Findings, a.versionString()))
+		return printJSON(a.Out, newSARIF(doctor.Rules(), report.Findings, a.versionString()))
+	case formatGitHub:
+		_, err := io.WriteString(a.Out, annotations(report.Findings)+notice(summariseDiagnoses(report)))
+		return err
 	}
 
 	out := bufio.NewWriter(a.Out)

@@ -52,7 +52,7 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
 	f.add(cmd, 2*time.Minute)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "exit with 3 at this `SEVERITY`", append(plain.Strings(doctor.Severities()), "never")...)
 	strictFlag(cmd, &f.strict)
-	outputFlag(cmd, &f.output, formatSARIF)
+	outputFlag(cmd, &f.output, formatGitHub, formatSARIF)
 	return cmd
 }
 

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"net/url"
-	"path/filepath"
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
 )
 
 const formatSARIF = "sarif"
@@ -55,12 +53,12 @@ type sarifResult struct {
 	} `json:"locations"`
 }
 
-func newSARIF(findings []doctor.Finding, version string) sarifLog {
+func newSARIF(rules []doctor.Rule, findings []doctor.Finding, version string) sarifLog {
 	run := sarifRun{Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name = "kubectl-tfctx"
 	driver.Version = version
-	for _, rule := range doctor.Rules() {
+	for _, rule := range rules {
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
 	}
 	for _, f := range findings {
@@ -70,9 +68,10 @@ func newSARIF(findings []doctor.Finding, version string) sarifLog {
 		}
 		result := sarifResult{Rule: f.Rule, Level: f.Severity, Message: sarifText{strings.TrimSpace(text + "\n" + f.Advice + "\n\n" + f.Fix)}}
 		// Code scanning wants paths from the top of the checkout, where it runs.
-		uri := url.URL{Scheme: "file", Path: filepath.ToSlash(files.RealPath(f.File))}
-		if path, err := filepath.Rel(files.RealPath("."), files.RealPath(f.File)); err == nil && filepath.IsLocal(path) {
-			uri = url.URL{Path: filepath.ToSlash(path)}
+		path, isInside := pathInCheckout(f.File, ".")
+		uri := url.URL{Path: path}
+		if !isInside {
+			uri.Scheme = "file"
 		}
 		at := &result.Locations[0].Physical
 		at.Artifact.URI = uri.String()

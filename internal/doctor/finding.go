@@ -50,3 +50,6 @@ type Finding struct {
 	// provider is the one that a provider's rule has found it in.
 	provider *wiring.Provider
 }
+
+// Provider returns the one that has the fault, or nil.
+func (f Finding) Provider() *wiring.Provider { return f.provider }

@@ -45,9 +45,16 @@ func Rules() []Rule {
 }
 
 // Findings runs every rule, and returns what they find, the gravest first.
-func Findings(w *wiring.Wiring) []Finding {
+func Findings(w *wiring.Wiring) []Finding { return findingsBy(Rules(), w) }
+
+// FindingsOf is like [Findings] for the rules of some names.
+func FindingsOf(w *wiring.Wiring, names ...string) []Finding {
+	return findingsBy(slices.DeleteFunc(Rules(), func(r Rule) bool { return !slices.Contains(names, r.Name) }), w)
+}
+
+func findingsBy(rules []Rule, w *wiring.Wiring) []Finding {
 	var all []Finding
-	for _, rule := range Rules() {
+	for _, rule := range rules {
 		for _, f := range rule.check(w) {
 			f.Rule = rule.Name
 			f.Root = w.Stack.Name

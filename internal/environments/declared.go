@@ -19,6 +19,9 @@ func (r root) declared(project settings.Project) Set {
 	isRootsOwn := project.Dir == r.dir
 	for _, name := range slices.Sorted(maps.Keys(project.Envs)) {
 		given := project.Envs[name]
+		if given.OnlyExpects() {
+			continue
+		}
 		e := Environment{Name: name, Workspace: given.Workspace, IsDeclared: true, hasOwnVariables: true}
 		for _, item := range given.VarFiles {
 			e.VarFiles = append(e.VarFiles, r.declaredFile(&e, item, project))

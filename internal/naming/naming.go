@@ -49,6 +49,9 @@ func Render(text string, f Fields) (string, error) {
 	return name + "-" + cmp.Or(f.Platform, "cluster"), nil
 }
 
+// Fill fills in another template than a name's, within the same limits. It is an error to use a field that is not there.
+func Fill(text string, fields map[string]string) (string, error) { return execute(text, fields) }
+
 func fillIn(text string, f Fields) (string, error) {
 	if text == "" {
 		return f.Name, nil
@@ -68,7 +71,7 @@ func fillIn(text string, f Fields) (string, error) {
 	}
 }
 
-func execute(text string, f Fields) (string, error) {
+func execute[Data Fields | map[string]string](text string, f Data) (string, error) {
 	// Each of these can multiply what it is given.
 	functions := template.FuncMap{"lower": strings.ToLower, "printf": func(format string, args ...any) (string, error) {
 		return short(fmt.Sprintf(format, args...))
@@ -78,7 +81,7 @@ func execute(text string, f Fields) (string, error) {
 	} {
 		functions[name] = func(args ...any) (string, error) { return short(f(args...)) }
 	}
-	parsed, err := template.New("name").Funcs(functions).Parse(text)
+	parsed, err := template.New("name").Funcs(functions).Option("missingkey=error").Parse(text)
 	if err != nil {
 		return "", err
 	}

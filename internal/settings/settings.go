@@ -55,6 +55,8 @@ type Project struct {
 		Labels `yaml:",inline"`
 	} `yaml:"rules"`
 
+	// Expect has the patterns that check holds the roots in and below the file's directory to.
+	Expect []string `yaml:"expect"`
 	// Envs has, by name, the environments of the roots in and below the file's directory.
 	Envs map[string]Environment `yaml:"envs"`
 	// Dir is the directory that has the file.
@@ -66,6 +68,12 @@ type Environment struct {
 	VarFiles      []string `yaml:"var-file"`
 	BackendConfig []string `yaml:"backend-config"`
 	Workspace     string   `yaml:"workspace"`
+	Expect        []string `yaml:"expect"`
+}
+
+// OnlyExpects reports whether the entry leaves the environment to be found, and only adds to it what check expects.
+func (e Environment) OnlyExpects() bool {
+	return len(e.Expect) > 0 && len(e.VarFiles)+len(e.BackendConfig) == 0 && e.Workspace == ""
 }
 
 // ProjectFile is the name of a project's file.

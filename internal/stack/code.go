@@ -79,7 +79,7 @@ func (s *Stack) Evaluate(ctx context.Context, state *tfstate.State) (Evaluation,
 	inputs := s.inputs(c)
 	inputs.State = state
 	inputs.Upstreams = upstreams
-	inputs.IsWorkspaceUnknown = state == nil && s.lacksWorkspace()
+	inputs.IsWorkspaceUnknown = state == nil && s.lacksWorkspace() || !s.IsWorkspaceKnown()
 	return Evaluation{Root: tfeval.New(inputs), Missing: c.missing, LacksSource: c.lacksSource, upstreams: upstreams}, nil
 }
 

@@ -38,7 +38,7 @@ const (
 	// Pipe is standard input, or a path that is not a regular file. It may carry
 	// something else the next time.
 	Pipe
-	// Memory is code and state that the caller holds.
+	// Memory is code and state that the caller holds, or that a plan does.
 	Memory
 )
 
@@ -85,6 +85,8 @@ type Stack struct {
 	codeFiles files.Reader
 	// heldState is the state of a stack in memory.
 	heldState *tfstate.State
+	// plan is set for a stack in memory that is a plan's.
+	plan *Plan
 
 	// codeDir is the directory of its code as the user would name it, and isUnit says whether Terragrunt runs that.
 	codeDir string
@@ -154,7 +156,7 @@ func (s *Stack) Address() (string, error) {
 // that of the current directory.
 func (s *Stack) Project() (settings.Project, error) {
 	switch {
-	case s.Kind == Directory:
+	case s.Kind == Directory || s.plan != nil:
 		return settings.ReadProject(s.Dir)
 	case s.Kind == File && files.Exists(s.location):
 		return settings.ReadProject(filepath.Dir(files.RealPath(s.location)))

@@ -23,17 +23,20 @@ import (
 // there is none, which is an error only if the user has named a workspace and its
 // backend may be asked.
 func (s *Stack) State(ctx context.Context) (*tfstate.State, error) {
-	referenced := sync.OnceValue(func() map[string]bool { return s.code().tree.ReferencedTypes() })
-	keep := func(resourceType string) bool {
-		isAskedFor := s.request.KeepsType != nil && s.request.KeepsType(resourceType)
-		return isAskedFor || platform.Wants(resourceType) || s.Dir != "" && referenced()[resourceType]
-	}
-	state, err := s.read(ctx, keep)
+	state, err := s.read(ctx, s.keepsType())
 	mustExist := s.request.Workspace != "" && !s.request.Offline
 	if err == nil || errors.Is(err, ErrNoState) && !mustExist {
 		return state, nil
 	}
 	return nil, fmt.Errorf("%s: %w", s.Name, s.Explain(err))
+}
+
+func (s *Stack) keepsType() func(resourceType string) bool {
+	referenced := sync.OnceValue(func() map[string]bool { return s.code().tree.ReferencedTypes() })
+	return func(resourceType string) bool {
+		isAskedFor := s.request.KeepsType != nil && s.request.KeepsType(resourceType)
+		return isAskedFor || platform.Wants(resourceType) || s.Dir != "" && referenced()[resourceType]
+	}
 }
 
 // Scan finds the clusters in the stack's state. It streams the state, and keeps

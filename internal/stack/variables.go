@@ -63,6 +63,9 @@ func (s *Stack) VariableFlags() string {
 // readVariables returns all that sets the root's variables, from the weakest to the strongest.
 // A unit's inputs are weaker still.
 func (s *Stack) readVariables(c *code) []tfeval.Assignment {
+	if s.plan != nil {
+		return s.plannedVariables(c.tree)
+	}
 	// An environment that cannot be used has no files.
 	chosen, _ := s.chosen()
 	var all []tfeval.Assignment

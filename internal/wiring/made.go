@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
-	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
 // Made returns the clusters that the stack has made, each with its resource as the reference.
@@ -39,7 +39,7 @@ func (w *Wiring) AllMade() []Target {
 		isInCode[resource.Address] = true
 		c := w.ClusterOf(resource)
 		switch {
-		case !resource.IsManaged() || isPartOfCluster(resource):
+		case !resource.IsManaged() || isPartOfCluster(resource.Type()):
 		case c.StateAddress != "":
 			made = append(made, w.targetOfMade(c))
 		default:
@@ -58,8 +58,20 @@ func (w *Wiring) AllMade() []Target {
 }
 
 // isPartOfCluster reports whether a resource only holds the kubeconfig of a cluster that another makes.
-func isPartOfCluster(r *tfeval.Resource) bool {
-	return strings.Contains(r.Type(), "kubeconfig") || strings.Contains(r.Type(), "kube_config")
+func isPartOfCluster(resourceType string) bool {
+	return strings.Contains(resourceType, "kubeconfig") || strings.Contains(resourceType, "kube_config")
+}
+
+// ClustersMadeIn returns the clusters of a state's managed resources. The state may be nil.
+func ClustersMadeIn(state *tfstate.State) []Cluster {
+	if state == nil {
+		return nil
+	}
+	isMaker := map[string]bool{}
+	for _, r := range state.Resources {
+		isMaker[r.Address] = !r.Data && !isPartOfCluster(r.Type)
+	}
+	return only(clustersIn(state), func(c Cluster) bool { return isMaker[c.StateAddress] })
 }
 
 // targetOfCode describes a cluster that the code makes. Its context is the one that was synced from the stack's state.

@@ -39,7 +39,7 @@ func (w *Wiring) newProvider(evaluated *tfeval.Provider, spec Spec, users []*tfe
 	}
 	if evaluated.Block != nil {
 		p.At = evaluated.Block.At
-	} else {
+	} else if len(users) > 0 {
 		p.At = PlaceInRoot(users[0])
 	}
 	p.Kubeconfig = p.readKubeconfig()
@@ -53,7 +53,8 @@ func (w *Wiring) newProvider(evaluated *tfeval.Provider, spec Spec, users []*tfe
 // CopyDoubt returns an error if the provider's cluster is known only from the copy
 // of another stack's outputs that the last apply left in the state.
 func (p *Provider) CopyDoubt() error {
-	if p.Upstream == nil {
+	// A plan has read its copy anew, and the apply goes by that.
+	if p.Upstream == nil || p.Wiring.Stack.Plan() != nil {
 		return nil
 	}
 	isRead, err := p.Upstream.IsUpstreamRead()

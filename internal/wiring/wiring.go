@@ -151,3 +151,22 @@ type Defect struct {
 	Provider string
 	Err      error
 }
+
+// TalksToCluster reports whether a type of resource, of a type of provider, is one whose cluster the wiring tells.
+func TalksToCluster(providerType, resourceType string) bool {
+	return needsCluster(providerType, resourceType)
+}
+
+// DefaultProvider returns the root's default one of a type, even if no code uses it, as when
+// a plan destroys what the code no longer has. It is nil for a type that talks to no cluster.
+func (w *Wiring) DefaultProvider(providerType string) *Provider {
+	evaluated := w.Root.Default(providerType)
+	spec, talksToCluster := specOf(providerType, w.Versions)
+	if evaluated == nil || !talksToCluster {
+		return nil
+	}
+	if w.ProviderOf(evaluated) == nil {
+		w.Providers = append(w.Providers, w.newProvider(evaluated, spec, nil))
+	}
+	return w.ProviderOf(evaluated)
+}

@@ -1,0 +1,149 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/naming"
+	"github.com/tfctx/kubectl-tfctx/internal/planfile"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
+)
+
+// expectation is the patterns from one place. Those of every place must hold.
+type expectation struct {
+	// origin names the place, in a sentence.
+	origin string
+	// byProvider has the patterns for one provider by its address, and those for all by "".
+	byProvider map[string][]string
+}
+
+// patternsFor returns those of which a provider must fit one. Its own take the place of the general ones.
+func (e expectation) patternsFor(address string) []string {
+	if own := e.byProvider[address]; len(own) > 0 {
+		return own
+	}
+	return e.byProvider[""]
+}
+
+// splitItem reads PATTERN or PROVIDER=PATTERN. A URL or an ID may have an equals sign of its own.
+func splitItem(item string) (provider, pattern string) {
+	provider, pattern, hasProvider := strings.Cut(item, "=")
+	if !hasProvider || strings.ContainsAny(planfile.BlockAddress(provider), ":/*") {
+		return "", strings.TrimSpace(item)
+	}
+	return strings.TrimSpace(provider), strings.TrimSpace(pattern)
+}
+
+// CheckItem refuses an expectation with no pattern, which is what an unset shell variable leaves.
+func CheckItem(item string) error {
+	if _, pattern := splitItem(item); pattern == "" {
+		return errors.New("the pattern is empty")
+	}
+	return nil
+}
+
+// expectations returns those of the command line, of the project, and of the stack's environment in that.
+func (c *checker) expectations(flags []string) ([]expectation, error) {
+	project, err := c.Stack.Project()
+	if err != nil {
+		return nil, err
+	}
+	if len(c.uses) == 0 {
+		return nil, nil
+	}
+	env := sync.OnceValue(c.Stack.EffectiveEnv)
+	file := files.Like(".", filepath.Join(project.Dir, settings.ProjectFile))
+	ofEnv, err := expectedOfEnv(project, env)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+
+	var all []expectation
+	for i, items := range [][]string{flags, project.Expect, ofEnv} {
+		e := expectation{origin: file, byProvider: map[string][]string{}}
+		if i == 0 {
+			e.origin = "--expect"
+		}
+		for _, item := range items {
+			filled, err := c.fillIn(item, env)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", e.origin, err)
+			}
+			provider, pattern := splitItem(filled)
+			e.byProvider[provider] = append(e.byProvider[provider], pattern)
+			c.report.named = append(c.report.named, provider)
+		}
+		all = append(all, e)
+	}
+	return all, nil
+}
+
+const nameTheEnv = "name it with --env"
+
+// expectedOfEnv never passes over an environment's patterns for want of its name.
+func expectedOfEnv(project settings.Project, env func() string) ([]string, error) {
+	var names []string
+	for _, name := range slices.Sorted(maps.Keys(project.Envs)) {
+		if len(project.Envs[name].Expect) > 0 {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	if env() == "" {
+		return nil, problem.New("it expects something of %s, and the environment of this apply is not known", problem.All(names)).Try(nameTheEnv)
+	}
+	return project.Envs[env()].Expect, nil
+}
+
+func (c *checker) fillIn(item string, env func() string) (string, error) {
+	filled := item
+	if strings.Contains(item, "{{") {
+		fields := map[string]string{}
+		if env() != "" {
+			fields["Env"] = env()
+		}
+		if c.Stack.IsWorkspaceKnown() {
+			fields["Workspace"] = c.Stack.Workspace()
+		}
+		var err error
+		filled, err = naming.Fill(item, fields)
+		if err != nil {
+			return "", problem.New("%.80q cannot be filled in: %w", item, err).Try("it may use {{.Env}} and {{.Workspace}}; if one is not known here, give --env or --workspace")
+		}
+	}
+	if err := CheckItem(filled); err != nil {
+		return "", problem.New("%.80q: %w", item, err).Try("write it as PATTERN or PROVIDER=PATTERN")
+	}
+	return filled, nil
+}
+
+// checkProviderNames refuses an expectation for a provider that no stack has, since that could never fail.
+func checkProviderNames(flags []string, reports []Report) error {
+	var declared, named []string
+	for _, item := range flags {
+		provider, _ := splitItem(item)
+		named = append(named, provider)
+	}
+	for _, r := range reports {
+		declared = append(declared, r.declared...)
+		named = append(named, r.named...)
+	}
+	slices.Sort(declared)
+	for _, provider := range named {
+		if _, exists := slices.BinarySearch(declared, provider); !exists && provider != "" {
+			return problem.New("something is expected of the provider %.80q, and there is no such provider", provider).
+				Try("the providers here are: " + cmp.Or(problem.All(slices.Compact(declared)), "none"))
+		}
+	}
+	return nil
+}

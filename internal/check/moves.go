@@ -1,0 +1,112 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
+	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
+)
+
+// This file finds the providers that reach another cluster than their state is of.
+
+// object is one that a provider had at the last apply.
+type object struct {
+	address string
+	fate    fate
+}
+
+// fate is what the refresh has found of an object.
+type fate int
+
+const (
+	// kept has the uid that it had, and namesake has another.
+	kept fate = iota
+	namesake
+	vanished
+	// nameless still exists, and has no uid to tell whether it is the same.
+	nameless
+)
+
+func newObject(before, after tfstate.Resource) object {
+	o := object{address: before.Address}
+	switch {
+	case after.Address == "":
+		o.fate = vanished
+	case uidOf(before) == "" || uidOf(after) == "":
+		o.fate = nameless
+	case uidOf(before) != uidOf(after):
+		o.fate = namesake
+	}
+	return o
+}
+
+func uidOf(r tfstate.Resource) string {
+	// A kubectl_manifest keeps the uid that it was made with, and has today's beside it.
+	return cmp.Or(
+		r.Attributes.Get("metadata.0.uid").Text(),
+		r.Attributes.Get("metadata.uid").Text(),
+		r.Attributes.Get("live_uid").Text(),
+		r.Attributes.Get("uid").Text(),
+		r.Attributes.Get("object").Dynamic().Get("metadata.uid").Text(),
+	)
+}
+
+// isLasting reports whether a resource is an object that stays until Terraform removes it.
+func isLasting(r tfstate.Resource) bool {
+	kind := cmp.Or(r.Attributes.Get("kind").Text(), r.Attributes.Get("manifest").Dynamic().Get("kind").Text())
+	if kind == "Job" || kind == "Pod" {
+		return false
+	}
+	name := strings.TrimSuffix(strings.TrimPrefix(r.Type, "kubernetes_"), "_v1")
+	return !slices.Contains([]string{"job", "pod", "token_request", "certificate_signing_request"}, name)
+}
+
+func (c *checker) checkMove(u *use) {
+	const allowIt = "if the move is meant, or the cluster was rebuilt, pass --allow moved"
+	const checkInputs = "check that the variables, the backend and the workspace are of one environment"
+	byFate := map[fate]int{}
+	for _, o := range u.objects {
+		byFate[o.fate]++
+	}
+	// An object without a uid may be a namesake too, so it cannot speak against one that is.
+	haveAllLeft := byFate[kept] == 0 && (byFate[namesake] > 0 || byFate[vanished] > 0 && byFate[nameless] == 0)
+	former, hasLeft := c.history.LeftCluster(u.Provider)
+
+	switch {
+	case haveAllLeft:
+		c.stop(Moved, u.At, problem.New("%s has moved: in %s, %s", u.Address, describe(u.target), describeFates(byFate)).Try(checkInputs, allowIt))
+	case hasLeft:
+		c.stop(Moved, u.At, problem.New("%s has moved: the state is of %s, and the code now reaches %s", u.Address, describeFormer(former), describe(u.target)).
+			Try(checkInputs, allowIt))
+	case c.plan == nil:
+		c.leaveUnchecked("whether the objects of %s are in that cluster: it takes a plan to see that", u.Address)
+	case byFate[kept] == 0 && byFate[nameless] > 0:
+		c.leaveUnchecked("whether %s has moved: its objects that still exist have no uid, and may be namesakes", u.Address)
+	case len(u.objects) > 0 && !slices.ContainsFunc(u.objects, func(o object) bool { return c.plan.Drifted[o.address] }):
+		// No plan says whether it was refreshed. One that has found any drift was.
+		c.leaveUnchecked("whether %s has moved, if the plan was made with -refresh=false: no object differs from the last apply", u.Address)
+	}
+}
+
+func describeFates(byFate map[fate]int) string {
+	var parts []string
+	if n := byFate[vanished]; n > 0 {
+		parts = append(parts, fmt.Sprintf("%d not there", n))
+	}
+	if n := byFate[namesake]; n > 0 {
+		parts = append(parts, fmt.Sprintf("%d with another uid", n))
+	}
+	return "the refresh found none of the objects of its state (" + strings.Join(parts, ", ") + ")"
+}
+
+// describeFormer names no server, since the one in a state may be sensitive.
+func describeFormer(former wiring.Cluster) string {
+	if former.Context != nil {
+		return cmp.Or(former.ID(), former.Name, former.Context.Name)
+	}
+	return cmp.Or(former.ID(), former.Name, "another cluster")
+}

@@ -1,0 +1,168 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfctx/kubectl-tfctx/internal/glob"
+	"github.com/tfctx/kubectl-tfctx/internal/planfile"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
+)
+
+// This file judges where each provider goes.
+
+// isSettled reports whether it is known which cluster the provider reaches, though that may not exist yet.
+func (u *use) isSettled() bool {
+	switch u.target.Kind {
+	case wiring.Known:
+		return true
+	case wiring.FollowsEnvironment:
+		return len(u.Cluster.Servers) > 0
+	case wiring.AfterApply:
+		return u.Cluster.IsMade()
+	default:
+		return false
+	}
+}
+
+// addPlanToTarget adds the name of a cluster that the plan makes, and doubts a kubeconfig that the plan writes.
+func (c *checker) addPlanToTarget(u *use) {
+	writer := u.Kubeconfig.Writer
+	for _, change := range c.plan.Changes {
+		if u.Cluster.IsMade() && change.Address == u.Cluster.Resource.Address && u.target.Name == "" {
+			u.target.Name = change.PlannedName
+		}
+		isRewritten := writer != nil && change.Address == writer.Address && change.Action != planfile.NoChange && change.Action != planfile.Delete
+		if isRewritten && u.Effective(wiring.Host).IsEmpty() && u.target.Kind != wiring.AfterApply {
+			u.target = wiring.Target{Kind: wiring.Unknown, Reference: writer.Address, Reason: "writes its kubeconfig during the apply"}
+		}
+	}
+}
+
+func (c *checker) checkTarget(u *use, expectations []expectation) {
+	if c.plan != nil {
+		c.addPlanToTarget(u)
+	}
+	if doubt := u.CopyDoubt(); doubt != nil {
+		c.leaveUnchecked("%s", doubt)
+	}
+	if !u.isSettled() {
+		// A provider that nothing configures has been reported as that.
+		if !u.isMiswired || u.target.Kind != wiring.Unconfigured {
+			c.stopUnknown(u, whyUnsettled(u.target))
+		}
+		return
+	}
+	for _, e := range expectations {
+		if patterns := e.patternsFor(u.Address); len(patterns) > 0 {
+			c.checkExpectation(u, patterns, e.origin)
+		}
+	}
+}
+
+func (c *checker) stopUnknown(u *use, why string) {
+	remedy := "give it what the apply gets, or check a saved plan"
+	if c.plan != nil {
+		remedy = "run check where the apply runs, with its kubeconfig and its variables"
+	}
+	c.stop(Unknown, u.At, problem.New("the cluster of %s is not known: %s", u.Address, why).Try(remedy, "to go ahead all the same, pass --allow unknown"))
+}
+
+func whyUnsettled(t wiring.Target) string {
+	switch {
+	case t.Kind == wiring.AfterApply:
+		return t.Reference + " is known after apply"
+	case t.Kind == wiring.FollowsEnvironment && t.Reason == "":
+		return "it follows " + t.Reference + ", which leads to no cluster"
+	default:
+		return cmp.Or(t.Why(), "nothing configures it here")
+	}
+}
+
+func (c *checker) checkExpectation(u *use, patterns []string, origin string) {
+	if u.target.Kind == wiring.AfterApply && u.target.Name == "" {
+		c.stopUnknown(u, "the name of "+u.target.Reference+" is known after apply")
+		return
+	}
+	fitting := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return !c.fits(u, pattern) })
+	if len(fitting) == 0 {
+		remedy := "check the variables and the environment that the apply gets"
+		switch {
+		case u.target.Kind == wiring.FollowsEnvironment:
+			remedy = "it follows " + u.target.Why() + "; change that, or pin the provider with: kubectl tfctx hcl CONTEXT"
+		case u.target.Name+u.target.Context == "":
+			remedy = "only its server is known here; if it is the right one, expect that URL, or sync a context for it"
+		}
+		c.stop(Unexpected, u.At, problem.New("%s reaches %s, and %s expects %s", u.Address, describe(u.target), origin, problem.Choices(patterns)).Try(remedy))
+		return
+	}
+	isUnambiguous := func(pattern string) bool { return len(c.clustersCalled(pattern, u)) < 2 }
+	if !slices.ContainsFunc(fitting, isUnambiguous) {
+		c.stop(Unexpected, u.At, problem.New("%s expects %s, which is the name of several of your clusters: %s", origin, fitting[0],
+			strings.Join(c.clustersCalled(fitting[0], u), ", ")).Try("expect the ID of the one that you mean"))
+	}
+}
+
+// fits reports whether a pattern fits the name, the ID or the server of a provider's cluster, or a context for it.
+func (c *checker) fits(u *use, pattern string) bool {
+	names := []string{u.target.Name, u.target.ID(), u.target.Context}
+	// The provider may read another kubeconfig than the user's.
+	if u.Effective(wiring.Host).IsEmpty() && u.Effective(wiring.KubeconfigCluster).IsEmpty() && u.target.Kind != wiring.AfterApply {
+		names = append(names, u.Kubeconfig.Context)
+	}
+	for _, near := range c.contexts.Near(u.Cluster.Facts) {
+		if same.Cluster(near.Facts(), u.Cluster.Facts) == same.Yes {
+			names = append(names, near.Name)
+		}
+	}
+	for _, server := range u.Cluster.Servers {
+		if !glob.IsPattern(pattern) && strings.Contains(pattern, "://") && same.ServerKey(server) == same.ServerKey(pattern) {
+			return true
+		}
+		names = append(names, server)
+	}
+	return same.ID(pattern, u.target.ID()) == same.Yes || glob.Any([]string{pattern}, names...)
+}
+
+// clustersCalled returns the IDs of the different clusters that a name without wildcards stands for, with the provider's own first.
+func (c *checker) clustersCalled(name string, u *use) []string {
+	if glob.IsPattern(name) {
+		return nil
+	}
+	var distinct []same.Facts
+	var ids []string
+	add := func(facts same.Facts, id string) {
+		if !slices.ContainsFunc(distinct, func(other same.Facts) bool { return !areDifferent(facts, other) }) {
+			distinct = append(distinct, facts)
+			ids = append(ids, id)
+		}
+	}
+	// A cluster that is known by its name alone may be any of the user's.
+	if len(u.Cluster.Servers) > 0 || u.target.ID() != "" {
+		add(u.Cluster.Facts, cmp.Or(u.target.ID(), describe(u.target)))
+	}
+	for _, known := range append(slices.Clone(c.contexts.WithClusterName(name)), c.contexts.Named(name)) {
+		if known != nil && known.Cluster != nil && !known.IsStale() {
+			add(known.Facts(), cmp.Or(known.Identity.ID(), known.Name+" at "+known.PrintableServer()))
+		}
+	}
+	return ids
+}
+
+func areDifferent(a, b same.Facts) bool { return same.Cluster(a, b) == same.No }
+
+// describe names a target in a sentence.
+func describe(t wiring.Target) string {
+	name := cmp.Or(t.Name, t.Context)
+	switch {
+	case t.Kind == wiring.AfterApply:
+		return strings.TrimSpace("the new cluster " + name)
+	case name != "" && t.Server != "":
+		return name + " at " + t.Server
+	default:
+		return cmp.Or(name, t.Server, "a cluster that cannot be named")
+	}
+}
