@@ -64,6 +64,7 @@ fuzz:
 	$(FUZZ) FuzzIndex ./pkg/kubeconfig
 	$(FUZZ) FuzzEdit ./pkg/kubeconfig
 	$(FUZZ) FuzzScan ./pkg/platform
+	$(FUZZ) FuzzRead ./internal/planfile
 	$(FUZZ) FuzzSettings ./internal/settings
 	$(FUZZ) FuzzDoctor ./internal/doctor
 

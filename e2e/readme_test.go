@@ -55,6 +55,7 @@ func TestReadme(t *testing.T) {
 
 	u := newUser(t).with(cloudEnv("eks")...).in("clusters")
 	u.run("cp " + stack(t, "eks") + "/{main.tf,terraform.tfstate} . && mkdir ../apps && cp " + colleague.dir + "/{main.tf,terraform.tfstate} ../apps")
+	u.run("terraform -chdir=../apps init")
 	for _, block := range readmeBlocks(t, "console") {
 		for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
 			command, shown, _ := strings.Cut(step, "\n")

@@ -51,7 +51,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"tfctx": runTfctx, "state": writeState, "show": showContext, "mode": checkMode, "age": setAge,
 			"cloud": setCloud, "fault": addFault, "calls": printCalls, "put": putState, "covers": checkCovers,
-			"apiserver": startAPIServer, "object": putObject, "expand": expandFile,
+			"apiserver": startAPIServer, "object": putObject, "expand": expandFile, "plan": writePlan,
 		},
 	})
 }

@@ -19,7 +19,7 @@ import (
 
 // expectation is the patterns from one place. Those of every place must hold.
 type expectation struct {
-	// origin names the place, in a sentence.
+	// origin is such as " by FILE", and is "" for the command line.
 	origin string
 	// byProvider has the patterns for one provider by its address, and those for all by "".
 	byProvider map[string][]string
@@ -68,14 +68,16 @@ func (c *checker) expectations(flags []string) ([]expectation, error) {
 
 	var all []expectation
 	for i, items := range [][]string{flags, project.Expect, ofEnv} {
-		e := expectation{origin: file, byProvider: map[string][]string{}}
-		if i == 0 {
-			e.origin = "--expect"
+		e := expectation{byProvider: map[string][]string{}}
+		place := "--expect"
+		if i > 0 {
+			e.origin = " by " + file
+			place = file
 		}
 		for _, item := range items {
 			filled, err := c.fillIn(item, env)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", e.origin, err)
+				return nil, fmt.Errorf("%s: %w", place, err)
 			}
 			provider, pattern := splitItem(filled)
 			e.byProvider[provider] = append(e.byProvider[provider], pattern)

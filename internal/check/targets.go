@@ -96,12 +96,12 @@ func (c *checker) checkExpectation(u *use, patterns []string, origin string) {
 		case u.target.Name+u.target.Context == "":
 			remedy = "only its server is known here; if it is the right one, expect that URL, or sync a context for it"
 		}
-		c.stop(Unexpected, u.At, problem.New("%s reaches %s, and %s expects %s", u.Address, describe(u.target), origin, problem.Choices(patterns)).Try(remedy))
+		c.stop(Unexpected, u.At, problem.New("%s reaches %s, and %s is expected%s", u.Address, describe(u.target), problem.Choices(patterns), origin).Try(remedy))
 		return
 	}
 	isUnambiguous := func(pattern string) bool { return len(c.clustersCalled(pattern, u)) < 2 }
 	if !slices.ContainsFunc(fitting, isUnambiguous) {
-		c.stop(Unexpected, u.At, problem.New("%s expects %s, which is the name of several of your clusters: %s", origin, fitting[0],
+		c.stop(Unexpected, u.At, problem.New("%s is expected%s, and that is the name of several of your clusters: %s", fitting[0], origin,
 			strings.Join(c.clustersCalled(fitting[0], u), ", ")).Try("expect the ID of the one that you mean"))
 	}
 }
