@@ -34,19 +34,28 @@ locals {
   }
 
   # An argument beats the context, except that attributes add up.
-  given      = { for key in keys(local.arguments) : key => local.arguments[key] != null ? local.arguments[key] : try(var.context[key], null) }
-  attributes = concat(try(var.context.attributes, []), var.attributes)
+  merged     = { for key in keys(local.arguments) : key => local.arguments[key] != null ? local.arguments[key] : try(var.context[key], null) }
+  inherited  = try(var.context.attributes, null)
+  attributes = concat(local.inherited != null ? local.inherited : [], var.attributes != null ? var.attributes : [])
+
+  # 0.24 has no tenant, and drops the one that a context brings.
+  may_drop_tenant = length(regexall("0\\.24", var.called_version)) > 0
+  tenant          = local.may_drop_tenant ? (local.merged.tenant != null ? var.not_installed : null) : local.merged.tenant
+  given           = merge(local.merged, { tenant = local.tenant })
 
   enabled  = coalesce(local.given.enabled, true)
   unwanted = coalesce(local.given.regex_replace_chars, "/[^a-zA-Z0-9-]/")
   joiner   = local.given.delimiter != null ? local.given.delimiter : "-"
-  order    = coalesce(local.given.label_order, ["namespace", "environment", "stage", "name", "attributes"])
+
+  # An empty order counts as none.
+  given_order = local.given.label_order != null ? local.given.label_order : []
+  order       = length(local.given_order) > 0 ? local.given_order : ["namespace", "environment", "stage", "name", "attributes"]
 
   words = { for key in ["namespace", "tenant", "environment", "stage", "name"] : key => lower(replace(local.given[key] != null ? local.given[key] : "", local.unwanted, "")) }
   tail  = distinct(compact([for word in compact(local.attributes) : lower(replace(word, local.unwanted, ""))]))
   id    = join(local.joiner, compact([for key in local.order : key == "attributes" ? join(local.joiner, local.tail) : local.words[key]]))
 
-  has_known_rules = var.called_version == "" || length(regexall("(^|[^0-9.])0\\.2[45]", var.called_version)) > 0
+  has_known_rules = var.called_version == "" || length(regexall("^[~>= ]*(tags/|v)?0\\.2[45]([^0-9]|$)", var.called_version)) > 0
   is_lower_case   = coalesce(local.given.label_value_case, "lower") == "lower"
   limit           = coalesce(local.given.id_length_limit, 0)
   is_plain        = local.has_known_rules && local.is_lower_case && local.enabled

@@ -26,7 +26,7 @@ module "label" {
   environment         = var.environment
   stage               = var.stage
   name                = var.name
-  attributes          = concat(var.attributes, var.cluster_attributes)
+  attributes          = concat(var.attributes != null ? var.attributes : [], var.cluster_attributes != null ? var.cluster_attributes : [])
   delimiter           = var.delimiter
   label_order         = var.label_order
   label_value_case    = var.label_value_case

@@ -16,4 +16,4 @@ locals {
 }
 
 output "cluster_ca_certificate" { value = base64decode(local.cluster.master_auth[0].cluster_ca_certificate) }
-output "host" { value = "https://${var.use_private_endpoint ? local.cluster.private_cluster_config[0].private_endpoint : local.cluster.endpoint}" }
+output "host" { value = "https://${var.use_private_endpoint == true ? local.cluster.private_cluster_config[0].private_endpoint : local.cluster.endpoint}" }
