@@ -128,6 +128,13 @@ func (r root) isNamedIn(path string) bool {
 
 func (r root) namesState() bool { return r.code.Backend.Has("key") || r.code.Backend.Has("prefix") }
 
+// namesStateAndStore reports whether the root's backend block needs no file to say where its state is.
+func (r root) namesStateAndStore() bool {
+	b := r.code.Backend
+	hasStore := b.Has("bucket") || b.Has("storage_account_name") && b.Has("container_name")
+	return r.namesState() && hasStore || b.Has("path") || b.Has("address") || b.Has("organization") && b.Has("workspaces")
+}
+
 // isOfOtherRoot reports whether a file's path has the name of another root in it.
 func (n *neighbourhood) isOfOtherRoot(name, own string) bool {
 	segments := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(`/\.`, r) })

@@ -27,17 +27,24 @@ type Environment struct {
 
 	// Doubts has, by name, the variables whose defaults cannot be believed, each with the reason.
 	Doubts map[string]string
-	// Overridden is like Doubts, for the variables of which terraform.tfvars and *.auto.tfvars cannot be believed either.
+	// Overridden is like Doubts, for the variables of which no var file can be believed either.
 	Overridden map[string]string
 	// Err says why the environment cannot be used.
 	Err error
 	// StateErr says why its state cannot be told, though its variables can.
 	StateErr error
+	// StateDoubt says why the state that a plain init would choose may not be the one that is applied.
+	StateDoubt error
 
 	// hasOwnVariables is set if a var file, or the example of one, is for this environment alone.
 	hasOwnVariables bool
 	// hasOwnBackend is set if a backend file, or the example of one, is for this environment alone.
 	hasOwnBackend bool
+}
+
+// HasOwnBackend reports whether some backend settings are for this environment alone.
+func (e Environment) HasOwnBackend() bool {
+	return e.hasOwnBackend || e.IsDeclared && len(e.BackendConfig) > 0
 }
 
 // Set is what a root has.
@@ -46,6 +53,8 @@ type Set struct {
 	All []Environment
 	// Base is for when none is chosen. If the root has none, it has the files that always go with the root.
 	Base Environment
+	// UsesWorkspaces is set if the root's code or its scripts show that its state depends on a workspace.
+	UsesWorkspaces bool
 }
 
 // Names returns those of all the environments.
@@ -98,6 +107,7 @@ func (f *Finder) Find(root *tfconfig.Module, project settings.Project) Set {
 		set = r.pair(slices.Concat(r.ownFiles(), f.filesAround(r)))
 		r.doubtWhatScriptsSet(&set, scripts)
 	}
+	set.UsesWorkspaces = r.mayHaveWorkspaces() && (r.hasScriptedWorkspace || r.readsWorkspace())
 	r.doubtWhatEnvironmentsSet(&set)
 	return set
 }

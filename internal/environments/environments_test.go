@@ -44,6 +44,18 @@ func TestFilesInTheRoot(t *testing.T) {
 		files: map[string]string{"main.tf": complete, "terraform.tfvars a.auto.tfvars": setsEnv},
 		want:  []string{":"},
 	}, {
+		name:  "another program's settings",
+		files: map[string]string{"main.tf": complete, "test/vault.hcl": "address = \"a\"\npath = \"p\""},
+		want:  []string{":"},
+	}, {
+		name:  "an encrypted var file",
+		files: map[string]string{"main.tf": complete, "secrets.tfvars": "\x00GITCRYPT\x00"},
+		want:  []string{": ?env ?size"},
+	}, {
+		name:  "an example of a backend file, and a complete block",
+		files: map[string]string{"main.tf": complete, "backend.hcl.example": setsState},
+		want:  []string{":"},
+	}, {
 		name:  "var files and one state",
 		files: map[string]string{"main.tf": complete, "dev.tfvars prod.tfvars": setsEnv},
 		want:  []string{"dev: dev.tfvars", "prod: prod.tfvars"},
@@ -214,6 +226,21 @@ func TestFilesOutsideTheRoot(t *testing.T) {
 func TestScripts(t *testing.T) {
 	const workflow = ".github/workflows/apply.yml"
 	const passesAll = `terraform -chdir=infra/eks init -backend-config="key=$ENV" && TF_VAR_size=3 terraform apply -var "env=$ENV"`
+	const twoJobs = `
+jobs:
+  eks:
+    defaults:
+      run:
+        working-directory: eks
+    steps:
+      - run: |
+          terraform init -backend-config=key=$ENV
+          terraform apply -var env=$ENV
+  vpc:
+    steps:
+      - run: terraform apply -var size=3
+        working-directory: ./vpc
+`
 	check(t, []layout{{
 		name:  "a Makefile",
 		files: map[string]string{"main.tf": complete, "Makefile": passesAll},
@@ -227,6 +254,45 @@ func TestScripts(t *testing.T) {
 		name:  "a pipeline that names another",
 		files: map[string]string{"infra/vpc/main.tf": complete, workflow: passesAll},
 		root:  "infra/vpc",
+		want:  []string{":"},
+	}, {
+		name:  "a Makefile's command for another root",
+		files: map[string]string{"infra/eks/main.tf infra/vpc/main.tf": complete, "infra/Makefile": "x:\n\tcd eks && \\\n\tterraform init -backend-config=key=$K"},
+		root:  "infra/vpc",
+		want:  []string{":"},
+	}, {
+		name:  "a Makefile's command for any root",
+		files: map[string]string{"infra/eks/main.tf infra/vpc/main.tf": complete, "infra/Makefile": "x:\n\tcd $(DIR) && terraform init -backend-config=key=$K"},
+		root:  "infra/vpc",
+		want:  []string{": ?state"},
+	}, {
+		name:  "a command that only asks another root for a value",
+		files: map[string]string{"eks/main.tf vpc/main.tf": complete, "eks/Makefile": "terraform apply -var env=$(shell cd ../vpc && terraform output env)"},
+		root:  "eks",
+		want:  []string{": !env"},
+	}, {
+		name:  "the Makefile of the root above, which runs others too",
+		files: map[string]string{"main.tf eks/main.tf": complete, "Makefile": "terraform -chdir=$(DIR) init -backend-config=key=$K"},
+		root:  "eks",
+		want:  []string{": ?state"},
+	}, {
+		name:  "the Makefile of the root above",
+		files: map[string]string{"main.tf bootstrap/main.tf": complete, "Makefile": "terraform init -backend-config=key=$K"},
+		root:  "bootstrap",
+		want:  []string{":"},
+	}, {
+		name:  "a pipeline's step for another root",
+		files: map[string]string{"eks/main.tf vpc/main.tf": complete, workflow: twoJobs},
+		root:  "vpc",
+		want:  []string{": !size"},
+	}, {
+		name:  "a pipeline's job for this root",
+		files: map[string]string{"eks/main.tf vpc/main.tf": complete, workflow: twoJobs},
+		root:  "eks",
+		want:  []string{": !env ?state"},
+	}, {
+		name:  "a setting of another type of backend",
+		files: map[string]string{"main.tf": complete, "Makefile": "terraform init -backend-config=prefix=$P"},
 		want:  []string{":"},
 	}, {
 		name:  "a comment, and a setting that changes nothing",

@@ -134,8 +134,13 @@ func (r root) classify(path, name string) (file, bool) {
 	f.folder = nameIn(filepath.Dir(name), own)
 	f.stem = nameIn(filepath.Base(name), own)
 	if f.isBackend {
-		// Without a backend block, init has no use for one.
-		return f, r.code.Backend != nil
+		// Without a backend block, init has no use for one, and it refuses one that is for another type of backend.
+		return f, r.code.Backend != nil && !slices.ContainsFunc(f.keys, r.rejectsKey)
+	}
+	// Such a file, as secrets.tfvars, is often encrypted in the repository, and may set anything.
+	if f.err != nil && f.name() == "" {
+		f.isUncertain = true
+		f.keys = r.variables()
 	}
 	return f, isVarFile(name) && (setsVariable || f.err != nil || len(f.keys) == 0 && isUsualName(f.name()))
 }
@@ -147,6 +152,22 @@ func countFunc(items []string, counts func(string) bool) int {
 // isPlaceKey reports whether a backend's key says where a state is.
 func isPlaceKey(key string) bool {
 	return slices.Contains([]string{"address", "bucket", "container_name", "key", "organization", "path", "prefix", "storage_account_name", "workspaces"}, key)
+}
+
+// rejectsKey reports whether a key says where a state is, but only for other types of backend than the root's.
+func (r root) rejectsKey(key string) bool {
+	if r.code.Backend == nil || len(r.code.Backend.Labels) == 0 {
+		return false
+	}
+	byType := map[string][]string{
+		"azurerm": {"container_name", "key", "storage_account_name"},
+		"gcs":     {"bucket", "path", "prefix"},
+		"http":    {"address"},
+		"local":   {"path"},
+		"s3":      {"bucket", "key"},
+	}
+	accepted, isKnown := byType[r.code.Backend.Labels[0]]
+	return isKnown && isPlaceKey(key) && !slices.Contains(accepted, key)
 }
 
 func isBackendKey(key string) bool {

@@ -63,6 +63,11 @@ func (r root) pair(found []file) Set {
 	layers := takeLayers(groups)
 
 	set := Set{Base: baseEnvironment(shared)}
+	// A mere example does not keep a root from being read by the state that its own block names.
+	if len(groups) == 0 && len(shared.backends) == 0 && r.namesStateAndStore() {
+		set.Base.StateDoubt = set.Base.StateErr
+		set.Base.StateErr = nil
+	}
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		inherited := &group{}
 		for _, f := range slices.Concat(shared.all(), layers[name]) {

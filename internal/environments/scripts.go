@@ -19,7 +19,11 @@ type script struct {
 	// name is how a sentence refers to it.
 	name string
 	// text has no comments.
-	text string
+	text     string
+	commands []command
+
+	// The rest is what it passes to one root.
+
 	// exported has the variables that it sets by TF_VAR_, and flagged those that it sets by -var.
 	exported, flagged []string
 	// settings has the values of the -backend-config pairs that say where a state is.
@@ -28,28 +32,41 @@ type script struct {
 }
 
 // scriptPatterns find the parts of a script.
-type scriptPatterns struct{ comment, exported, flagged, setting, workspace *regexp.Regexp }
+type scriptPatterns struct{ comment, ofInterest, move, exported, flagged, setting, workspace *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() scriptPatterns {
 	return scriptPatterns{
-		comment:   regexp.MustCompile(`(?m)^\s*(#|//).*$`),
-		exported:  regexp.MustCompile(`TF_VAR_(\w+)`),
-		flagged:   regexp.MustCompile(`-var[ =]+["']?([\w-]+)=`),
-		setting:   regexp.MustCompile(`-backend-config[ =]+["']?(\w+)=["']?([^\s"']*)`),
-		workspace: regexp.MustCompile(`workspace +(select|new)\b|TF_WORKSPACE\s*[:?]?[:=]`),
+		comment:    regexp.MustCompile(`(?m)^\s*(#|//).*$`),
+		ofInterest: regexp.MustCompile(`TF_VAR_|-var|-backend-config|workspace|TF_WORKSPACE`),
+		move:       regexp.MustCompile(`(?:\bcd +|\bpushd +|-chdir[ =])["']?([^\s"';&]+)`),
+		exported:   regexp.MustCompile(`TF_VAR_(\w+)`),
+		flagged:    regexp.MustCompile(`-var[ =]+["']?([\w-]+)=`),
+		setting:    regexp.MustCompile(`-backend-config[ =]+["']?(\w+)=["']?([^\s"']*)`),
+		workspace:  regexp.MustCompile(`workspace +(select|new)\b|TF_WORKSPACE\s*[:?]?[:=]`),
 	}
 })
 
-// scriptsOf returns the scripts that run a root: those in it, a Makefile just above
-// it, and those at the top of the repository that have the root's path in them.
+// scriptsOf returns the scripts that run a root, with what they pass to it.
 func (f *Finder) scriptsOf(r root) []script {
+	var all []script
+	for _, s := range f.scriptsNear(r) {
+		all = append(all, s.forRoot(r))
+	}
+	return all
+}
+
+// scriptsNear returns the scripts in a root, a Makefile just above it, and those at
+// the top of the repository that have the root's path in them.
+func (f *Finder) scriptsNear(r root) []script {
 	all := slices.Clone(f.scriptsIn(r.dir))
 	if r.dir == r.repository {
 		return all
 	}
 	parent := filepath.Dir(r.dir)
 	for _, s := range f.scriptsIn(parent) {
-		if s.name == makefile || s.hasPath(filepath.Base(r.dir)) {
+		// A Makefile that lies among code is for that code, unless it goes to a folder that a variable names.
+		mayRunEach := s.name == makefile && (!f.neighbourhood(parent).isModule || s.movesByVariable())
+		if mayRunEach || s.hasPath(filepath.Base(r.dir)) {
 			all = append(all, s)
 		}
 	}
@@ -66,6 +83,11 @@ func (f *Finder) scriptsOf(r root) []script {
 	return all
 }
 
+func (s script) movesByVariable() bool {
+	hasVariable := func(move string) bool { return strings.Contains(move, "$") }
+	return slices.ContainsFunc(patterns().move.FindAllString(s.text, -1), hasVariable)
+}
+
 // hasPath reports whether a script names a directory, and not just a longer word or a directory below it.
 func (s script) hasPath(path string) bool {
 	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=:,;[]()", r) }
@@ -78,7 +100,10 @@ func (s script) hasPath(path string) bool {
 	return false
 }
 
-const makefile = "the Makefile"
+const (
+	makefile  = "the Makefile"
+	workflows = ".github/workflows"
+)
 
 // scriptsIn reads those of one directory, once in a run.
 func (f *Finder) scriptsIn(dir string) []script {
@@ -96,7 +121,6 @@ func (f *Finder) scriptsIn(dir string) []script {
 
 func scriptNames(dir string) []string {
 	usual := []string{"Makefile", "Jenkinsfile", "justfile", "Taskfile.yml", ".gitlab-ci.yml", "azure-pipelines.yml", "azure-pipelines.yaml"}
-	const workflows = ".github/workflows"
 	var names []string
 	for _, entry := range (files.Disk{}).List(dir) {
 		if slices.Contains(usual, entry.Name()) {
@@ -117,23 +141,50 @@ func readScript(dir, name string) (script, bool) {
 	// A file that cannot be read passes nothing.
 	data, _ := files.ReadText(filepath.Join(dir, name))
 	p := patterns()
-	s := script{name: name, text: p.comment.ReplaceAllString(string(data), ""), settings: map[string][]string{}}
+	s := script{name: name, text: p.comment.ReplaceAllString(string(data), "")}
+	if !p.ofInterest.MatchString(s.text) {
+		return script{}, false
+	}
 	if name == "Makefile" {
 		s.name = makefile
 	}
-	for _, match := range p.exported.FindAllStringSubmatch(s.text, -1) {
+	var workingDirs map[int]string
+	if strings.HasPrefix(name, workflows) {
+		workingDirs = workingDirsIn(s.text)
+	}
+	for _, c := range commandsIn(dir, s.text, workingDirs) {
+		if p.ofInterest.MatchString(c.text) {
+			s.commands = append(s.commands, c)
+		}
+	}
+	return s, true
+}
+
+// forRoot returns the script with what it passes to a root. Commands that plainly run in another are left out.
+func (s script) forRoot(r root) script {
+	var own strings.Builder
+	for _, c := range s.commands {
+		if c.root == "" || c.root == r.dir {
+			own.WriteString(c.text + "\n")
+		}
+	}
+	text := own.String()
+
+	p := patterns()
+	s.settings = map[string][]string{}
+	for _, match := range p.exported.FindAllStringSubmatch(text, -1) {
 		s.exported = append(s.exported, match[1])
 	}
-	for _, match := range p.flagged.FindAllStringSubmatch(s.text, -1) {
+	for _, match := range p.flagged.FindAllStringSubmatch(text, -1) {
 		s.flagged = append(s.flagged, match[1])
 	}
-	for _, match := range p.setting.FindAllStringSubmatch(s.text, -1) {
-		if key := match[1]; isPlaceKey(key) {
+	for _, match := range p.setting.FindAllStringSubmatch(text, -1) {
+		if key := match[1]; isPlaceKey(key) && !r.rejectsKey(key) {
 			s.settings[key] = append(s.settings[key], match[2])
 		}
 	}
-	s.selectsWorkspace = p.workspace.MatchString(s.text)
-	return s, s.selectsWorkspace || len(s.exported)+len(s.flagged)+len(s.settings) > 0
+	s.selectsWorkspace = p.workspace.MatchString(text)
+	return s
 }
 
 // doubtWhatScriptsSet keeps the root's own values from passing for those that its scripts give it.

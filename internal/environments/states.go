@@ -32,7 +32,16 @@ func (r root) chooseStates(set *Set) {
 
 // usesWorkspaces reports whether the root's code shows that it is applied in workspaces.
 func (r root) usesWorkspaces() bool {
-	return r.code.Backend.Has("workspace_key_prefix") || r.code.Mentions("terraform.workspace")
+	return r.code.Backend.Has("workspace_key_prefix") || r.readsWorkspace()
+}
+
+func (r root) readsWorkspace() bool {
+	return r.code.Mentions("terraform.workspace") || r.code.Mentions("tofu.workspace")
+}
+
+// mayHaveWorkspaces is false for a backend block that names one HCP Terraform workspace.
+func (r root) mayHaveWorkspaces() bool {
+	return !r.code.Backend.Has("workspaces") || r.stateName() == ""
 }
 
 // checkStateIsNotAnothers refuses a backend block whose state is named for another
