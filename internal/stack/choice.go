@@ -109,7 +109,20 @@ func (s *Stack) isFresh() bool {
 func (s *Stack) lacksWorkspace() bool {
 	// An environment that cannot be used is not evaluated.
 	chosen, _ := s.chosen()
-	return !chosen.IsDeclared && chosen.Workspace == "" && s.request.Workspace == "" && s.isFresh()
+	// An environment does not take the workspace that init or TF_WORKSPACE has selected.
+	selectsNone := s.request.Env != "" || s.isFresh()
+	return !chosen.IsDeclared && chosen.Workspace == "" && s.request.Workspace == "" && selectsNone
+}
+
+// StateDoubt says why the state at the stack's address may not be one that is applied, or is nil.
+// That state can still be read, as Terraform would read it after a plain init.
+func (s *Stack) StateDoubt() error {
+	if s.lacksWorkspace() && s.environments().UsesWorkspaces {
+		return problem.New("it depends on the workspace, and none has been chosen").Try("pass --workspace NAME")
+	}
+	// An environment that cannot be used has no state.
+	chosen, _ := s.chosen()
+	return chosen.StateDoubt
 }
 
 func (s *Stack) chooseEnvironment() (environments.Environment, error) {

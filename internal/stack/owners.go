@@ -49,7 +49,7 @@ func (o *Opener) inWorkspace(stacks []Location, workspace string) []Location {
 	for _, l := range stacks {
 		// A stack that has an address has no error here.
 		chosen, _ := o.OpenAt(l, Request{Offline: true}).Chosen()
-		if l.Env == "" || l.Env == workspace || len(chosen.BackendConfig) > 0 {
+		if l.Env == "" || l.Env == workspace || chosen.HasOwnBackend() {
 			l.workspace = workspace
 			found = append(found, l)
 		}

@@ -86,11 +86,11 @@ func (s *Stack) readVariables(c *code) []tfeval.Assignment {
 	for _, path := range automaticFiles(c.tree) {
 		all = append(all, fileVariables(c.tree, path)...)
 	}
-	for name, reason := range chosen.Overridden {
-		all = append(all, unknownVariable(name, reason))
-	}
 	for _, path := range chosen.VarFiles {
 		all = append(all, fileVariables(c.tree, path)...)
+	}
+	for name, reason := range chosen.Overridden {
+		all = append(all, unknownVariable(name, reason))
 	}
 	for _, flag := range extra.Flags {
 		name, value, _ := strings.Cut(flag.Value, "=")

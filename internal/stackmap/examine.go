@@ -77,7 +77,10 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 
 func (s *Stack) addState(opened *stack.Stack, w *wiring.Wiring) {
 	address, err := opened.ShownAddress()
+	doubt := opened.StateDoubt()
 	switch {
+	case err == nil && doubt != nil && w.State == nil:
+		s.Unchecked = append(s.Unchecked, "its state: "+doubt.Error())
 	case err == nil && stack.IsURL(address) && placeholder().MatchString(address):
 		s.Unchecked = append(s.Unchecked, "its state's address has a placeholder in it")
 	case err == nil:
