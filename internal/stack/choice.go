@@ -45,6 +45,12 @@ func (s *Stack) Chosen() (environments.Environment, error) { return s.chosen() }
 // SharesState reports whether the stack is one of several environments that have one state.
 func (s *Stack) SharesState() bool { return s.request.Env != "" && s.environments().ShareState() }
 
+// mayBeAppliedWithoutEnv reports whether the state of a root's only environment may as well be that of its terraform.tfvars alone.
+func (s *Stack) mayBeAppliedWithoutEnv() bool {
+	set := s.environments()
+	return len(set.All) == 1 && !set.All[0].IsDeclared && !set.ChooseState() && len(automaticFiles(s.code().tree)) > 0
+}
+
 // IsUndecided reports whether the root has environments, and nothing says which one is meant.
 func (s *Stack) IsUndecided() bool {
 	return s.request.Env == "" && s.isFresh() && len(s.environments().All) > 0

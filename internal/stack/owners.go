@@ -92,6 +92,9 @@ func (o *Opener) indexStates(top string) map[string][]Location {
 			if b, err := s.backend(); err == nil {
 				address := shortKey(b, s.Workspace())
 				byAddress[address] = append(byAddress[address], l)
+				if s.mayBeAppliedWithoutEnv() {
+					byAddress[address] = append(byAddress[address], Location{Dir: l.Dir})
+				}
 			}
 		}
 	}

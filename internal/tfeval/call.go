@@ -96,6 +96,9 @@ func (r *Root) callSelector(name string, args []Value) (Value, bool) {
 // callFunction calls a function that needs all of its arguments. If it fails,
 // that may be our doing, so the result is unknown and try() does not pass over it.
 func (r *Root) callFunction(name string, args []Value) Value {
+	if name == "jsondecode" && len(args) == 1 && r.isPassedAsJSON(args[0]) {
+		return args[0]
+	}
 	tooCostly := isTooCostly(name, args)
 	decodesFile := (name == "jsondecode" || name == "yamldecode") && len(args) == 1 && args[0].isFileText
 	for i, arg := range args {

@@ -85,7 +85,7 @@ func (m *Module) givenValue(name string, block *tfconfig.Block) (Value, bool) {
 			// The failure is not the root's own, so try() must not pass over it.
 			v.kind = unknown
 		}
-		return v, given.Has(name) || !given.IsKnown()
+		return parsedIfTyped(name, v, block), given.Has(name) || !given.IsKnown()
 	}
 	// An outline gives this in the place of what it cannot tell.
 	if m.IsOutline && name == "not_installed" {
@@ -97,6 +97,21 @@ func (m *Module) givenValue(name string, block *tfconfig.Block) (Value, bool) {
 		}
 	}
 	return m.caller.argument(m.Call, name), m.Call.Has(name)
+}
+
+// parsedIfTyped reads a string among a unit's inputs as Terraform reads the TF_VAR_ that Terragrunt makes of it.
+func parsedIfTyped(name string, input Value, variable *tfconfig.Block) Value {
+	t, _ := typeOf(variable)
+	if input.Text() == "" || t.IsPrimitiveType() || t == cty.DynamicPseudoType {
+		return input
+	}
+	return Assignment{Name: name, Text: input.Text()}.valueOf(variable).with(input.Trace)
+}
+
+// isPassedAsJSON reports whether a value is a collection among a unit's inputs. A variable
+// that takes a string gets that as JSON. It is kept as it is, so that its parts keep their origins.
+func (r *Root) isPassedAsJSON(v Value) bool {
+	return !r.inputs.Given.IsNull() && v.IsFromVariable && (v.kind == object || v.isSequence())
 }
 
 func (m *Module) defaultValue(name string, block *tfconfig.Block) Value {

@@ -67,11 +67,24 @@ func ContextsOf(ctx context.Context, s *stack.Stack, known *contexts.Set) (Stack
 		if t.Kind == Unknown {
 			why = t.Why()
 		}
-		return StackContexts{}, problem.New("the cluster of %s is not known, or has no context: %s", s.Label(), why).
-			Try("sync the stack that makes it; to see where each provider goes, run: kubectl tfctx doctor --remote-state " + plain.Shell(s.Name))
+		return StackContexts{}, problem.New("the cluster of %s is not known, or has no context: %s", s.Label(), why).Try(w.Providers[moved].howToGetContext())
 	default:
 		return StackContexts{}, noContextError(s, known)
 	}
+}
+
+// howToGetContext names the stack that makes the provider's cluster, if that is known.
+func (p *Provider) howToGetContext() string {
+	s := p.Wiring.Stack
+	f := p.Cluster.Foreign
+	if f == nil || f.Owner.Dir == "" {
+		return "sync the stack that makes it; to see where each provider goes, run: kubectl tfctx doctor --remote-state " + plain.Shell(s.Name)
+	}
+	command := "run: kubectl tfctx sync " + plain.Shell(files.Like(s.Name, f.Owner.Dir))
+	if f.Owner.Env != "" {
+		command += " --env " + plain.Shell(f.Owner.Env)
+	}
+	return command
 }
 
 // names reports whether the code makes or reads a cluster that has the name of a context's.
