@@ -17,17 +17,14 @@ import (
 // writePlan is "plan FILE WORD...". It saves a plan of the code in the file's directory. The words are:
 //
 //	var:NAME=VALUE, workspace:NAME, version:N
+//	module:NAME=DIR           the code of a call
 //	ACTION:ADDRESS[@ALIAS]    a change, such as create:helm_release.a
 //	had:ADDRESS=BEFORE/AFTER  an object's uid around the refresh; - is none, and an empty one is an object that is gone
 //	was:CLUSTER, is:CLUSTER   a cluster before and after the refresh, as "state" takes it
 func writePlan(ts *testscript.TestScript, _ bool, args []string) {
 	path := ts.MkAbs(args[0])
-	p := fixture.Plan{Files: map[string][]byte{}, Variables: map[string]string{}}
-	code, err := filepath.Glob(filepath.Join(filepath.Dir(path), "*.tf"))
-	ts.Check(err)
-	for _, name := range code {
-		p.Files[filepath.Base(name)] = []byte(ts.ReadFile(name))
-	}
+	root := filepath.Dir(path)
+	p := fixture.Plan{Files: codeIn(ts, root), Variables: map[string]string{}}
 
 	var was, is, before, after []string
 	for _, word := range args[1:] {
@@ -39,8 +36,11 @@ func writePlan(ts *testscript.TestScript, _ bool, args []string) {
 		case "workspace":
 			p.Workspace = rest
 		case "version":
-			p.Version, err = strconv.ParseUint(rest, 10, 64)
+			version, err := strconv.ParseUint(rest, 10, 64)
 			ts.Check(err)
+			p.Version = version
+		case "module":
+			p.Modules = append(p.Modules, fixture.Module{Key: name, Dir: value, Files: codeIn(ts, filepath.Join(root, value))})
 		case "was":
 			was = append(was, rest)
 		case "is":
@@ -63,9 +63,21 @@ func writePlan(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(path, data, 0o600))
 }
 
+func codeIn(ts *testscript.TestScript, dir string) map[string][]byte {
+	paths, err := filepath.Glob(filepath.Join(dir, "*.tf"))
+	ts.Check(err)
+	code := map[string][]byte{}
+	for _, path := range paths {
+		code[filepath.Base(path)] = []byte(ts.ReadFile(path))
+	}
+	return code
+}
+
 func plannedChange(action, addressAndAlias string) fixture.Change {
 	address, alias, _ := strings.Cut(addressAndAlias, "@")
-	providerType, _, _ := strings.Cut(strings.TrimPrefix(address, "data."), "_")
+	words := strings.Split(address, ".")
+	resourceType := words[len(words)-2]
+	providerType, _, _ := strings.Cut(resourceType, "_")
 	provider := fmt.Sprintf(`provider["registry.terraform.io/hashicorp/%s"].%s`, providerType, alias)
 	return fixture.Change{Action: action, Address: address, Provider: strings.TrimSuffix(provider, ".")}
 }
