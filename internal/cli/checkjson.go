@@ -83,6 +83,10 @@ func findingsOfReports(reports []check.Report) []doctor.Finding {
 			f := doctor.Finding{Rule: string(p.Cause), Severity: doctor.Error, Message: p.Err.Error(), Advice: strings.Join(remedyOf(p), "\n")}
 			f.File = cmp.Or(p.At.Filename, r.Root)
 			f.Line = max(p.At.Start.Line, 1)
+			// Several environments or units may share one file.
+			if len(reports) > 1 {
+				f.Message = r.Label + ": " + f.Message
+			}
 			if p.IsAllowed {
 				f.Severity = doctor.Note
 			}

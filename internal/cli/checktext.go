@@ -98,8 +98,8 @@ func reportParagraphs(r check.Report, coloured bool) []string {
 			label = yellow.paint("allowed", coloured)
 		}
 		lines = append(lines, fmt.Sprintf("%s [%s]: %s", label, p.Cause, plain.Text(p.Err.Error())))
-		for _, remedy := range remedyOf(p) {
-			if !p.IsAllowed {
+		if !p.IsAllowed {
+			for _, remedy := range remedyOf(p) {
 				lines = append(lines, "  "+plain.Text(remedy))
 			}
 		}

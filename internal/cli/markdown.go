@@ -17,7 +17,7 @@ func checkMarkdown(reports []check.Report) string {
 	verdict, summary := verdictOf(reports)
 	fmt.Fprintf(&out, "### tfctx check: %s (%s)\n", verdict, summary)
 	for _, r := range reports {
-		if len(reports) > 1 && len(r.Providers)+len(r.Problems) > 0 {
+		if len(reports) > 1 && len(r.Providers)+len(r.Problems)+len(r.Unchecked) > 0 {
 			fmt.Fprintf(&out, "\n#### %s\n", markdownText(r.Label))
 		}
 		writeProviderTable(&out, r.Providers)
