@@ -15,6 +15,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/planfile"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
@@ -118,10 +119,31 @@ type checker struct {
 	contexts *contexts.Set
 	// plan is nil for a directory.
 	plan *stack.Plan
+	// changes has the plan's by their addresses, without those of deposed objects.
+	changes map[string]planfile.Change
 	// history is the state as the last apply has left it.
 	history wiring.History
 	uses    []*use
-	report  Report
+	// usesWithoutBlock can only be listed, since the code has nothing to judge them by.
+	usesWithoutBlock []*use
+	report           Report
+}
+
+func newChecker(w *wiring.Wiring, known *contexts.Set) *checker {
+	s := w.Stack
+	c := &checker{Wiring: w, contexts: known, plan: s.Plan(), changes: map[string]planfile.Change{}}
+	c.report = Report{Root: s.Name, Env: s.Env(), Label: s.Label(), Pairing: s.Pairing()}
+	if c.plan == nil {
+		c.history = wiring.NewHistory(w.State)
+		return c
+	}
+	c.history = wiring.NewHistory(c.plan.Previous)
+	for _, change := range c.plan.Changes {
+		if !change.IsDeposed {
+			c.changes[change.Address] = change
+		}
+	}
+	return c
 }
 
 func (r Request) checkStack(ctx context.Context, open func() (*stack.Stack, error)) (Report, error) {
@@ -136,11 +158,7 @@ func (r Request) checkStack(ctx context.Context, open func() (*stack.Stack, erro
 	if faults := w.Faults(); len(faults) > 0 {
 		return Report{}, problem.New("%w", faults[0]).Try("mend the file")
 	}
-	c := &checker{Wiring: w, contexts: r.Contexts, plan: s.Plan(), history: wiring.NewHistory(w.State)}
-	if c.plan != nil {
-		c.history = wiring.NewHistory(c.plan.Previous)
-	}
-	c.report = Report{Root: s.Name, Env: s.Env(), Label: s.Label(), Pairing: s.Pairing()}
+	c := newChecker(w, r.Contexts)
 	c.findUses()
 	expectations, err := c.expectations(r.Expect)
 	if err != nil {
@@ -153,6 +171,10 @@ func (r Request) checkStack(ctx context.Context, open func() (*stack.Stack, erro
 		c.checkMove(u)
 		c.addProvider(u)
 	}
+	for _, u := range c.usesWithoutBlock {
+		c.addProvider(u)
+	}
+	c.noteOtherProviders()
 	c.checkClusters()
 	c.checkGaps()
 	for i, p := range c.report.Problems {
@@ -174,20 +196,26 @@ func (c *checker) addProvider(u *use) {
 	if c.plan != nil {
 		p.Counts = &u.counts
 	}
-	switch {
-	case u.target.Kind != wiring.FollowsEnvironment:
-	case u.target.UsesContext && !u.Kubeconfig.IsPinned && u.VariableFor(wiring.KubeconfigContext) == "":
-		p.Note = "it follows " + u.target.Why() + ", so a switch before the apply would move it"
-	default:
-		p.Note = "it follows " + u.target.Why() + ", so a change or a switch of that before the apply would move it"
-	}
+	p.Note = u.note()
 	c.report.Providers = append(c.report.Providers, p)
+}
+
+// note says what could still move a provider before the apply, or is "".
+func (u *use) note() string {
+	if u.target.Kind != wiring.FollowsEnvironment {
+		return ""
+	}
+	followsCurrentContext := u.target.UsesContext && !u.Kubeconfig.IsPinned && u.VariableFor(wiring.KubeconfigContext) == ""
+	if followsCurrentContext {
+		return "it follows " + u.target.Why() + ", so a switch before the apply would move it"
+	}
+	return "it follows " + u.target.Why() + ", so a change or a switch of that before the apply would move it"
 }
 
 // checkGaps stops a directory whose code or state is known only in part. A plan lists all that it does.
 func (c *checker) checkGaps() {
 	if c.plan != nil {
-		if c.plan.Caveat != nil && len(c.uses) > 0 {
+		if c.plan.Caveat != nil && len(c.report.Providers) > 0 {
 			c.leaveUnchecked("%s; only literal providers are known, and --dir names the code", c.plan.Caveat)
 		}
 		return

@@ -34,13 +34,15 @@ func (c *checker) checkClusters() {
 
 	for _, change := range c.plan.Changes {
 		made, isCluster := byAddress[change.Address]
+		isDestroyed := change.Action == planfile.Replace || change.Action == planfile.Delete
+		if !isCluster || !isDestroyed || change.IsDeposed {
+			continue
+		}
 		name := cmp.Or(made.Name, change.Address)
 		switch {
-		case !isCluster || change.IsDeposed:
 		case change.Action == planfile.Replace:
 			c.stop(ReplacesCluster, c.placeOf(change.Address), problem.New("the plan replaces the cluster %s (%s), and all that runs in it is lost", name, change.Address).
 				Try("terraform show says which argument forces it", allowReplacing))
-		case change.Action != planfile.Delete:
 		case isCreated[typeAndName{change.Type, made.Name}]:
 			c.stop(ReplacesCluster, hcl.Range{}, problem.New("the plan destroys the cluster %s (%s), and makes it anew at another address", name, change.Address).
 				Try("if it has only been renamed in the code, add a moved block", allowReplacing))
@@ -58,11 +60,9 @@ func (c *checker) checkObjectsGoToo(made wiring.Cluster, name string) {
 		if !isItsOwn && u.isSettled() {
 			continue
 		}
-		goes := map[string]bool{}
-		for _, change := range u.changes {
-			goes[change.Address] = change.Action == planfile.Delete || change.Action == planfile.Forget
-		}
-		staying := slices.IndexFunc(u.objects, func(o object) bool { return o.fate != vanished && !goes[o.address] })
+		staying := slices.IndexFunc(u.objects, func(o object) bool {
+			return o.fate != vanished && c.changes[o.address].Action != planfile.Delete
+		})
 		if staying >= 0 {
 			c.stop(ReplacesCluster, u.At, problem.New("the plan destroys the cluster %s (%s), while %s stays in the state", name, made.StateAddress, u.objects[staying].address).
 				Try("destroy its objects first, or forget them with a removed block", allowReplacing))
@@ -75,7 +75,8 @@ func (c *checker) checkObjectsGoToo(made wiring.Cluster, name string) {
 func (c *checker) checkClustersInCode() {
 	for _, resource := range c.ClusterResources {
 		now := c.ClusterOf(resource)
-		if former, isOther := c.history.OtherCluster(now); isOther && resource.IsManaged() {
+		former, isOther := c.history.OtherCluster(now)
+		if isOther && resource.IsManaged() {
 			c.stop(ReplacesCluster, wiring.PlaceInRoot(resource), problem.New("%s is %s in the state, and the code would replace it with %s",
 				resource.Address, describeFormer(former), cmp.Or(now.ID(), now.Name)).Try("check that the variables are those of this state", allowReplacing))
 		}

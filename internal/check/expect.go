@@ -66,29 +66,35 @@ func (c *checker) expectations(flags []string) ([]expectation, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 
-	var all []expectation
-	for i, items := range [][]string{flags, project.Expect, ofEnv} {
-		e := expectation{byProvider: map[string][]string{}}
-		place := "--expect"
-		if i > 0 {
-			e.origin = " by " + file
-			place = file
+	ofFlags, err := c.newExpectation(flags, env)
+	if err != nil {
+		return nil, fmt.Errorf("--expect: %w", err)
+	}
+	all := []expectation{ofFlags}
+	for _, items := range [][]string{project.Expect, ofEnv} {
+		e, err := c.newExpectation(items, env)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
-		for _, item := range items {
-			filled, err := c.fillIn(item, env)
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", place, err)
-			}
-			provider, pattern := splitItem(filled)
-			e.byProvider[provider] = append(e.byProvider[provider], pattern)
-			c.report.named = append(c.report.named, provider)
-		}
+		e.origin = " by " + file
 		all = append(all, e)
 	}
 	return all, nil
 }
 
-const nameTheEnv = "name it with --env"
+func (c *checker) newExpectation(items []string, env func() string) (expectation, error) {
+	e := expectation{byProvider: map[string][]string{}}
+	for _, item := range items {
+		filled, err := c.fillIn(item, env)
+		if err != nil {
+			return expectation{}, err
+		}
+		provider, pattern := splitItem(filled)
+		e.byProvider[provider] = append(e.byProvider[provider], pattern)
+		c.report.named = append(c.report.named, provider)
+	}
+	return e, nil
+}
 
 // expectedOfEnv never passes over an environment's patterns for want of its name.
 func expectedOfEnv(project settings.Project, env func() string) ([]string, error) {
@@ -102,9 +108,15 @@ func expectedOfEnv(project settings.Project, env func() string) ([]string, error
 		return nil, nil
 	}
 	if env() == "" {
-		return nil, problem.New("it expects something of %s, and the environment of this apply is not known", problem.All(names)).Try(nameTheEnv)
+		return nil, problem.New("it expects something of %s, and the environment of this apply is not known", problem.All(names)).Try("name it with --env")
 	}
-	return project.Envs[env()].Expect, nil
+	declared, isDeclared := project.Envs[env()]
+	if !isDeclared {
+		all := slices.Sorted(maps.Keys(project.Envs))
+		return nil, problem.New("it expects something of %s, and there is no environment %.80q in it", problem.All(names), env()).
+			Try("its environments are: " + problem.All(all))
+	}
+	return declared.Expect, nil
 }
 
 func (c *checker) fillIn(item string, env func() string) (string, error) {
@@ -142,7 +154,7 @@ func checkProviderNames(flags []string, reports []Report) error {
 	}
 	slices.Sort(declared)
 	for _, provider := range named {
-		if _, exists := slices.BinarySearch(declared, provider); !exists && provider != "" {
+		if provider != "" && !slices.Contains(declared, provider) {
 			return problem.New("something is expected of the provider %.80q, and there is no such provider", provider).
 				Try("the providers here are: " + cmp.Or(problem.All(slices.Compact(declared)), "none"))
 		}

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,7 +23,6 @@ func (c *checker) checkWiring() {
 		if u == nil || !c.misdirects(f, u) {
 			continue
 		}
-		u.isMiswired = true
 		at := hcl.Range{Filename: f.File, Start: hcl.Pos{Line: f.Line}}
 		c.stop(Miswired, at, problem.New("%s [%s]", strings.TrimSuffix(f.Message, "."), f.Rule).
 			Try(f.Advice, "kubectl tfctx doctor shows the fix, and the comment # tfctx:ignore "+f.Rule+" accepts the code as it is"))
@@ -33,11 +31,11 @@ func (c *checker) checkWiring() {
 
 func (c *checker) misdirects(f doctor.Finding, u *use) bool {
 	switch {
-	case f.Rule == "no-provider-config":
-		// The environment may configure it after all. If it does not, even a note is sure to do harm.
-		return u.target.Kind == wiring.Unconfigured
 	case f.Severity != doctor.Error:
 		return false
+	case f.Rule == "no-provider-config":
+		// The environment may configure it after all.
+		return u.target.Kind == wiring.Unconfigured
 	case f.Rule == "deferred-provider-config":
 		// That is how a first apply works, and does harm only once there are objects to refresh.
 		return len(u.objects) > 0 && c.isPutOff(u)
@@ -49,10 +47,7 @@ func (c *checker) misdirects(f doctor.Finding, u *use) bool {
 // isPutOff reports whether the plan was made without the data source that gives a provider its host.
 func (c *checker) isPutOff(u *use) bool {
 	for _, origin := range u.Given(wiring.Host).Origins {
-		isDeferred := func(change planfile.Change) bool {
-			return change.Action == planfile.Defer && change.Address == origin.Address
-		}
-		if slices.ContainsFunc(c.plan.Changes, isDeferred) {
+		if c.changes[origin.Address].Action == planfile.Defer {
 			return true
 		}
 	}

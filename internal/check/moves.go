@@ -23,25 +23,29 @@ type object struct {
 type fate int
 
 const (
-	// kept has the uid that it had, and namesake has another.
+	// kept has the uid that it had.
 	kept fate = iota
+	// namesake has another uid, so it is another object of the same name.
 	namesake
+	// vanished was not found.
 	vanished
-	// nameless still exists, and has no uid to tell whether it is the same.
-	nameless
+	// withoutUID still exists, and nothing tells whether it is the same.
+	withoutUID
+	// notRefreshed is left out of the plan, as by -target.
+	notRefreshed
 )
 
-func newObject(before, after tfstate.Resource) object {
-	o := object{address: before.Address}
+func fateOf(before, after tfstate.Resource) fate {
 	switch {
 	case after.Address == "":
-		o.fate = vanished
+		return vanished
 	case uidOf(before) == "" || uidOf(after) == "":
-		o.fate = nameless
+		return withoutUID
 	case uidOf(before) != uidOf(after):
-		o.fate = namesake
+		return namesake
+	default:
+		return kept
 	}
-	return o
 }
 
 func uidOf(r tfstate.Resource) string {
@@ -72,24 +76,36 @@ func (c *checker) checkMove(u *use) {
 	for _, o := range u.objects {
 		byFate[o.fate]++
 	}
-	// An object without a uid may be a namesake too, so it cannot speak against one that is.
-	haveAllLeft := byFate[kept] == 0 && (byFate[namesake] > 0 || byFate[vanished] > 0 && byFate[nameless] == 0)
 	former, hasLeft := c.history.LeftCluster(u.Provider)
 
 	switch {
-	case haveAllLeft:
+	case areAllGone(byFate):
 		c.stop(Moved, u.At, problem.New("%s has moved: in %s, %s", u.Address, describe(u.target), describeFates(byFate)).Try(checkInputs, allowIt))
 	case hasLeft:
 		c.stop(Moved, u.At, problem.New("%s has moved: the state is of %s, and the code now reaches %s", u.Address, describeFormer(former), describe(u.target)).
 			Try(checkInputs, allowIt))
 	case c.plan == nil:
 		c.leaveUnchecked("whether the objects of %s are in that cluster: it takes a plan to see that", u.Address)
-	case byFate[kept] == 0 && byFate[nameless] > 0:
+	case byFate[kept] == 0 && byFate[notRefreshed] > 0:
+		c.leaveUnchecked("whether %s has moved: the plan covers only some of its objects, and has found none of them with the uid that it had", u.Address)
+	case byFate[kept] == 0 && byFate[withoutUID] > 0:
 		c.leaveUnchecked("whether %s has moved: its objects that still exist have no uid, and may be namesakes", u.Address)
 	case len(u.objects) > 0 && !slices.ContainsFunc(u.objects, func(o object) bool { return c.plan.Drifted[o.address] }):
 		// No plan says whether it was refreshed. One that has found any drift was.
 		c.leaveUnchecked("whether %s has moved, if the plan was made with -refresh=false: no object differs from the last apply", u.Address)
 	}
+}
+
+// areAllGone reports whether the refresh has found none of a provider's objects as they were.
+func areAllGone(byFate map[fate]int) bool {
+	if byFate[kept] > 0 || byFate[notRefreshed] > 0 {
+		return false
+	}
+	// An object without a uid may be a namesake too, so it cannot speak against one that is.
+	if byFate[namesake] > 0 {
+		return true
+	}
+	return byFate[vanished] > 0 && byFate[withoutUID] == 0
 }
 
 func describeFates(byFate map[fate]int) string {

@@ -30,15 +30,16 @@ func (u *use) isSettled() bool {
 
 // addPlanToTarget adds the name of a cluster that the plan makes, and doubts a kubeconfig that the plan writes.
 func (c *checker) addPlanToTarget(u *use) {
+	if u.Cluster.IsMade() && u.target.Name == "" {
+		u.target.Name = c.changes[u.Cluster.Resource.Address].PlannedName
+	}
 	writer := u.Kubeconfig.Writer
-	for _, change := range c.plan.Changes {
-		if u.Cluster.IsMade() && change.Address == u.Cluster.Resource.Address && u.target.Name == "" {
-			u.target.Name = change.PlannedName
-		}
-		isRewritten := writer != nil && change.Address == writer.Address && change.Action != planfile.NoChange && change.Action != planfile.Delete
-		if isRewritten && u.Effective(wiring.Host).IsEmpty() && u.target.Kind != wiring.AfterApply {
-			u.target = wiring.Target{Kind: wiring.Unknown, Reference: writer.Address, Reason: "writes its kubeconfig during the apply"}
-		}
+	if writer == nil || !u.Effective(wiring.Host).IsEmpty() || u.target.Kind == wiring.AfterApply {
+		return
+	}
+	action := c.changes[writer.Address].Action
+	if action == planfile.Create || action == planfile.Update || action == planfile.Replace {
+		u.target = wiring.Target{Kind: wiring.Unknown, Reference: writer.Address, Reason: "writes its kubeconfig during the apply"}
 	}
 }
 
@@ -50,16 +51,19 @@ func (c *checker) checkTarget(u *use, expectations []expectation) {
 		c.leaveUnchecked("%s", doubt)
 	}
 	if !u.isSettled() {
-		// A provider that nothing configures has been reported as that.
-		if !u.isMiswired || u.target.Kind != wiring.Unconfigured {
-			c.stopUnknown(u, whyUnsettled(u.target))
-		}
+		c.stopUnknown(u, whyUnsettled(u.target))
 		return
 	}
 	for _, e := range expectations {
-		if patterns := e.patternsFor(u.Address); len(patterns) > 0 {
-			c.checkExpectation(u, patterns, e.origin)
+		patterns := e.patternsFor(u.Address)
+		if len(patterns) == 0 {
+			continue
 		}
+		if u.target.Kind == wiring.AfterApply && u.target.Name == "" {
+			c.stopUnknown(u, "the name of "+u.target.Reference+" is known after apply")
+			return
+		}
+		c.checkExpectation(u, patterns, e.origin)
 	}
 }
 
@@ -83,20 +87,10 @@ func whyUnsettled(t wiring.Target) string {
 }
 
 func (c *checker) checkExpectation(u *use, patterns []string, origin string) {
-	if u.target.Kind == wiring.AfterApply && u.target.Name == "" {
-		c.stopUnknown(u, "the name of "+u.target.Reference+" is known after apply")
-		return
-	}
 	fitting := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return !c.fits(u, pattern) })
 	if len(fitting) == 0 {
-		remedy := "check the variables and the environment that the apply gets"
-		switch {
-		case u.target.Kind == wiring.FollowsEnvironment:
-			remedy = "it follows " + u.target.Why() + "; change that, or pin the provider with: kubectl tfctx hcl CONTEXT"
-		case u.target.Name+u.target.Context == "":
-			remedy = "only its server is known here; if it is the right one, expect that URL, or sync a context for it"
-		}
-		c.stop(Unexpected, u.At, problem.New("%s reaches %s, and %s is expected%s", u.Address, describe(u.target), problem.Choices(patterns), origin).Try(remedy))
+		err := problem.New("%s reaches %s, and %s is expected%s", u.Address, describe(u.target), describePatterns(patterns), origin)
+		c.stop(Unexpected, u.At, err.Try(remedyForUnexpected(u.target)))
 		return
 	}
 	isUnambiguous := func(pattern string) bool { return len(c.clustersCalled(pattern, u)) < 2 }
@@ -104,6 +98,32 @@ func (c *checker) checkExpectation(u *use, patterns []string, origin string) {
 		c.stop(Unexpected, u.At, problem.New("%s is expected%s, and that is the name of several of your clusters: %s", fitting[0], origin,
 			strings.Join(c.clustersCalled(fitting[0], u), ", ")).Try("expect the ID of the one that you mean"))
 	}
+}
+
+func remedyForUnexpected(t wiring.Target) string {
+	switch {
+	case t.Kind == wiring.FollowsEnvironment:
+		return "it follows " + t.Why() + "; change that, or pin the provider with: kubectl tfctx hcl CONTEXT"
+	case t.Kind == wiring.AfterApply:
+		return "a cluster that does not exist yet is judged by its name; if it is the right one, expect that name too"
+	case t.Name == "" && t.Context == "":
+		return "only its server is known here; if it is the right one, expect that URL, or sync a context for it"
+	default:
+		return "check the variables and the environment that the apply gets"
+	}
+}
+
+// describePatterns leaves out the user and password that a URL may have.
+func describePatterns(patterns []string) string {
+	var printable []string
+	for _, pattern := range patterns {
+		scheme, rest, isURL := strings.Cut(pattern, "://")
+		if isURL {
+			pattern = scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
+		}
+		printable = append(printable, pattern)
+	}
+	return problem.Choices(printable)
 }
 
 // fits reports whether a pattern fits the name, the ID or the server of a provider's cluster, or a context for it.

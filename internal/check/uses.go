@@ -9,6 +9,8 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/planfile"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
@@ -25,8 +27,6 @@ type use struct {
 	counts  Counts
 	// objects are those that it had at the last apply.
 	objects []object
-	// isMiswired is set once a fault in its code has been reported.
-	isMiswired bool
 }
 
 func (u *use) addresses() []string {
@@ -66,24 +66,27 @@ type usesIndex struct {
 
 	byProvider map[*wiring.Provider]*use
 	byResource map[string]*wiring.Provider
-	// lost has the providers that the plan names and the code does not show.
-	lost map[planfile.Provider]bool
+	// withoutBlock has the uses of the providers that the plan names and the code does not show.
+	withoutBlock map[planfile.Provider]*use
 }
 
 func (c *checker) findUses() {
-	x := usesIndex{checker: c, byProvider: map[*wiring.Provider]*use{}, byResource: map[string]*wiring.Provider{}, lost: map[planfile.Provider]bool{}}
+	x := usesIndex{
+		checker:      c,
+		byProvider:   map[*wiring.Provider]*use{},
+		byResource:   map[string]*wiring.Provider{},
+		withoutBlock: map[planfile.Provider]*use{},
+	}
 	for _, p := range c.Providers {
 		for _, user := range p.Users {
 			x.byResource[user.Address] = p
 		}
-		// A module that is not installed uses the root's default providers, if any.
-		mayServeModule := len(c.NotInstalled) > 0 && p.Block != nil && p.Alias == ""
-		if p.IsUsed() || c.plan == nil && (p.MayBeUsed() || mayServeModule) {
+		if c.isUsedByCode(p) {
 			x.useOf(p)
 		}
 	}
 	if c.plan != nil {
-		x.addPlan()
+		x.addChanges()
 	}
 	for _, p := range c.Providers {
 		c.report.declared = append(c.report.declared, p.Address)
@@ -91,9 +94,17 @@ func (c *checker) findUses() {
 			c.uses = append(c.uses, u)
 		}
 	}
-	for lost := range x.lost {
-		c.report.declared = append(c.report.declared, lost.String())
+}
+
+// isUsedByCode reports whether the code alone shows that the apply uses a provider.
+func (c *checker) isUsedByCode(p *wiring.Provider) bool {
+	if c.plan != nil {
+		// A plan may cover only a part of the code. It lists all that it uses, except ephemeral resources.
+		return slices.ContainsFunc(p.Users, func(r *tfeval.Resource) bool { return !r.IsManaged() && !r.IsDataSource() })
 	}
+	// A module that is not installed uses the root's default providers, if any.
+	mayServeModule := len(c.NotInstalled) > 0 && p.Block != nil && p.Alias == ""
+	return p.MayBeUsed() || mayServeModule
 }
 
 func (x usesIndex) useOf(p *wiring.Provider) *use {
@@ -103,28 +114,45 @@ func (x usesIndex) useOf(p *wiring.Provider) *use {
 	return x.byProvider[p]
 }
 
-// otherProviders are known to talk to a cluster, and the wiring cannot tell which.
-var otherProviders = []string{"argocd", "carvel", "flux", "k8s", "kubernetes-alpha", "kustomization"}
+// noteOtherProviders lists, as not checked, the providers that talk to a cluster which the wiring cannot tell.
+func (c *checker) noteOtherProviders() {
+	others := []string{"argocd", "carvel", "flux", "k8s", "kubernetes-alpha", "kustomization"}
+	isUsed := map[string]bool{}
+	if c.plan != nil {
+		for _, change := range c.plan.Changes {
+			isUsed[change.Provider.Type] = true
+		}
+	} else {
+		isOfOther := func(m *tfeval.Module, b *tfconfig.Block) bool { return slices.Contains(others, m.ProviderType(b)) }
+		for r := range c.Root.Resources(isOfOther) {
+			isUsed[r.Module.ProviderType(r.Block)] = true
+		}
+	}
+	for _, providerType := range others {
+		if isUsed[providerType] {
+			c.leaveUnchecked("which cluster the provider %s reaches", providerType)
+		}
+	}
+}
 
-func (x usesIndex) addPlan() {
-	// The plan says best which provider a resource has. The state is asked only about one that the plan lacks.
+// addChanges gives each provider the plan's changes, and then the objects of its states.
+func (x usesIndex) addChanges() {
 	owners := map[string]*use{}
-	others := map[string]bool{}
 	for _, change := range x.plan.Changes {
 		if u := x.find(change.Address, change.Type, change.Provider); u != nil {
 			u.add(change)
 			owners[change.Address] = u
 		}
-		if slices.Contains(otherProviders, change.Provider.Type) && !others[change.Provider.Type] {
-			others[change.Provider.Type] = true
-			x.leaveUnchecked("which cluster the provider %s reaches is not checked", change.Provider.Type)
-		}
 	}
+	x.addObjects(owners)
+}
 
+// addObjects asks the state for an object's provider only if the plan's changes have not told.
+func (x usesIndex) addObjects(owners map[string]*use) {
 	refreshed := map[string]tfstate.Resource{}
 	for _, r := range x.plan.Refreshed.Resources {
 		refreshed[r.Address] = r
-		// A data source that has been read is no change.
+		// A data source that has been read is no change, and still uses its provider.
 		if r.Data {
 			x.find(r.Address, r.Type, providerOf(r))
 		}
@@ -137,9 +165,18 @@ func (x usesIndex) addPlan() {
 		if u == nil {
 			u = x.find(r.Address, r.Type, providerOf(r))
 		}
-		if u != nil && isLasting(r) {
-			u.objects = append(u.objects, newObject(r, refreshed[r.Address]))
+		// An object that the plan forgets is not refreshed, and is no longer the provider's.
+		isForgotten := x.changes[r.Address].Action == planfile.Forget
+		if u == nil || isForgotten || !isLasting(r) {
+			continue
 		}
+		o := object{address: r.Address, fate: fateOf(r, refreshed[r.Address])}
+		// A plan that only refreshes has no changes at all, and leaves nothing out.
+		isLeftOut := len(u.changes) > 0 && owners[r.Address] == nil && !x.plan.Drifted[r.Address]
+		if isLeftOut && o.fate != vanished {
+			o.fate = notRefreshed
+		}
+		u.objects = append(u.objects, o)
 	}
 }
 
@@ -163,8 +200,11 @@ func (x usesIndex) find(address, resourceType string, named planfile.Provider) *
 	}
 	var found *use
 	for _, p := range x.Providers {
+		if p.Type != named.Type {
+			continue
+		}
 		isNamed := p.Alias == named.Alias && planfile.BlockAddress(p.Module.Address) == named.Module
-		if p.Type == named.Type && (isNamed || named.IsVague) {
+		if isNamed || named.IsVague {
 			found = cmp.Or(found, x.useOf(p))
 		}
 	}
@@ -174,12 +214,24 @@ func (x usesIndex) find(address, resourceType string, named planfile.Provider) *
 	if p := x.rootDefault(named); p != nil {
 		return x.useOf(p)
 	}
-	if !x.lost[named] {
-		x.lost[named] = true
-		x.stop(Unknown, hcl.Range{}, problem.New("%s goes through %s, whose block is not known", address, named).
-			Try("check the saved plan itself, or name its initialised code with --dir"))
+	return x.useWithoutBlock(address, named)
+}
+
+// useWithoutBlock stops the apply once for each provider that the plan names and the code does not show.
+func (x usesIndex) useWithoutBlock(address string, named planfile.Provider) *use {
+	if u := x.withoutBlock[named]; u != nil {
+		return u
 	}
-	return nil
+	u := &use{
+		Provider: &wiring.Provider{Provider: &tfeval.Provider{Address: named.String(), Type: named.Type}},
+		target:   wiring.Target{Kind: wiring.Unknown, Reference: "its block", Reason: "is not known"},
+	}
+	x.withoutBlock[named] = u
+	x.usesWithoutBlock = append(x.usesWithoutBlock, u)
+	x.report.declared = append(x.report.declared, u.Address)
+	x.stop(Unknown, hcl.Range{}, problem.New("%s goes through %s, whose block is not known", address, named).
+		Try("check the saved plan itself, or name its initialised code with --dir"))
+	return u
 }
 
 func (x usesIndex) rootDefault(named planfile.Provider) *wiring.Provider {
