@@ -36,8 +36,13 @@ func (s *Stack) Label() string {
 	return s.Name + " (env " + s.request.Env + ")"
 }
 
-// EnvironmentNames returns those of the stack's root. Only a Terraform directory has any.
-func (s *Stack) EnvironmentNames() []string { return s.environments().Names() }
+// EnvironmentNames returns those of the stack's root. Only a Terraform directory has any, and a plan has its directory's.
+func (s *Stack) EnvironmentNames() []string {
+	if s.plan != nil {
+		return s.plan.home.EnvironmentNames()
+	}
+	return s.environments().Names()
+}
 
 // Chosen returns the files and the workspace that the stack is applied with, beside those of the request.
 func (s *Stack) Chosen() (environments.Environment, error) { return s.chosen() }
