@@ -3,8 +3,10 @@ package wiring
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -23,8 +25,9 @@ type Kubeconfig struct {
 	Variable string
 	// Gap says why a path, or the choice of a context, is not known.
 	Gap tfeval.Gap
-	// Writer is the resource of this stack that writes one of the files.
-	Writer *tfeval.Resource
+	// Writers are the resources of this stack that write one of the files. Writer is the first, or nil.
+	Writers []*tfeval.Resource
+	Writer  *tfeval.Resource
 	// Unreadable is the first path that cannot be read.
 	Unreadable string
 
@@ -55,7 +58,7 @@ func (p *Provider) readKubeconfig() Kubeconfig {
 	k := Kubeconfig{Variable: variable}
 	for _, path := range paths {
 		k.Paths = append(k.Paths, Printable(path))
-		k.Writer = cmp.Or(k.Writer, w.writerOf(path))
+		k.Writers = append(k.Writers, w.writersOf(path)...)
 		k.Gap = cmp.Or(k.Gap, path.Gap)
 	}
 	merged, unreadable := w.loadKubeconfig(paths)
@@ -66,9 +69,11 @@ func (p *Provider) readKubeconfig() Kubeconfig {
 	contextName := p.Effective(KubeconfigContext)
 	clusterName := p.Effective(KubeconfigCluster)
 	k.Gap = cmp.Or(k.Gap, contextName.Gap, clusterName.Gap)
-	if k.IsRead() {
-		k.Writer = cmp.Or(w.writerOfContext(contextName.Text()), k.Writer)
+	localCluster := w.writerOfContext(contextName.Text())
+	if k.IsRead() && localCluster != nil {
+		k.Writers = slices.Insert(k.Writers, 0, localCluster)
 	}
+	k.Writer = cmp.Or(k.Writers...)
 	k.IsPinned = !p.Given(KubeconfigContext).IsEmpty() || !p.Given(KubeconfigCluster).IsEmpty()
 	k.Context = cmp.Or(contextName.Text(), k.Config.CurrentContext)
 	entry := cmp.Or(k.Config.Contexts[k.Context], &api.Context{})
@@ -133,31 +138,33 @@ func (w *Wiring) loadKubeconfig(paths []tfeval.Value) (merged stack.Kubeconfig, 
 	return merged, ""
 }
 
-// writerOf returns the resource that a path comes from, or that writes that file. It may be nil.
-func (w *Wiring) writerOf(path tfeval.Value) *tfeval.Resource {
+// writersOf returns the resource that a path comes from, or else those that write that file.
+func (w *Wiring) writersOf(path tfeval.Value) []*tfeval.Resource {
 	for _, origin := range path.Origins {
 		if origin.IsManaged() {
-			return origin.Resource
+			return []*tfeval.Resource{origin.Resource}
 		}
 	}
 	mayWrite := func(_ *tfeval.Module, b *tfconfig.Block) bool {
 		return b.Type == "resource" && (b.Has("filename") || b.Has("kubeconfig_path") || b.Has("provisioner"))
 	}
+	var writers []*tfeval.Resource
 	for resource := range w.Root.Resources(mayWrite) {
 		written := cmp.Or(resource.Config.Get("filename").Text(), resource.Config.Get("kubeconfig_path").Text())
-		if written != "" && w.Root.Path(written) == w.Root.Path(path.Text()) {
-			return resource
-		}
-		if slices.ContainsFunc(resource.Block.Nested("provisioner"), fetchesCredentials) {
-			return resource
+		writesFile := written != "" && w.Root.Path(written) == w.Root.Path(path.Text())
+		if writesFile || slices.ContainsFunc(resource.Block.Nested("provisioner"), fetchesCredentials) {
+			writers = append(writers, resource)
 		}
 	}
-	return nil
+	return writers
 }
+
+var kubeconfigFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`--kubeconfig[= ]\S+`) })
 
 // fetchesCredentials reports whether a provisioner seems to run a vendor's command that writes a kubeconfig.
 func fetchesCredentials(provisioner *tfconfig.Block) bool {
-	command := string(provisioner.Arguments["command"].Source)
+	// The flag alone is how kubectl and helm are told to read one.
+	command := kubeconfigFlag().ReplaceAllString(string(provisioner.Arguments["command"].Source), "")
 	return strings.Contains(command, "kubeconfig") || strings.Contains(command, "get-credentials")
 }
 

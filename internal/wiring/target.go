@@ -73,7 +73,7 @@ func (p *Provider) findTarget() (Target, Cluster) {
 	}
 	t.Identity = c.Identity
 	t.Server = contexts.PrintableServer(t.Server)
-	if !host.IsEmpty() && c.Resource == nil && host.IsSecret() {
+	if !host.IsEmpty() && host.IsSecret() && !p.isEndpointOfResource(host) {
 		t.Server = ""
 	}
 
@@ -96,6 +96,12 @@ func (p *Provider) findTarget() (Target, Cluster) {
 		t.IsOutdated = t.IsOutdated || same.CA(match.CA(), ca) == same.No
 	}
 	return t, c
+}
+
+// isEndpointOfResource reports whether a host is just what a cluster's resource gives. That is no secret, even if it is marked as one.
+func (p *Provider) isEndpointOfResource(host tfeval.Value) bool {
+	c := p.Wiring.ClusterBehind(host)
+	return c.Resource != nil && c.HasServer(p.withScheme(host.Text()))
 }
 
 // following marks a target as decided by a part of the environment, unless that is "".
