@@ -42,8 +42,8 @@ func splitItem(item string) (provider, pattern string) {
 	return strings.TrimSpace(provider), strings.TrimSpace(pattern)
 }
 
-// CheckItem refuses an expectation with no pattern, which is what an unset shell variable leaves.
-func CheckItem(item string) error {
+// ValidateItem refuses an expectation with no pattern, which is what an unset shell variable leaves.
+func ValidateItem(item string) error {
 	if _, pattern := splitItem(item); pattern == "" {
 		return errors.New("the pattern is empty")
 	}
@@ -61,7 +61,7 @@ func (c *checker) expectations(flags []string) ([]expectation, error) {
 	}
 	env := sync.OnceValue(c.Stack.EffectiveEnv)
 	file := files.Like(".", filepath.Join(project.Dir, settings.ProjectFile))
-	ofEnv, err := expectedOfEnv(project, env)
+	ofEnv, err := c.expectedOfEnv(project, env)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
@@ -97,7 +97,7 @@ func (c *checker) newExpectation(items []string, env func() string) (expectation
 }
 
 // expectedOfEnv never passes over an environment's patterns for want of its name.
-func expectedOfEnv(project settings.Project, env func() string) ([]string, error) {
+func (c *checker) expectedOfEnv(project settings.Project, env func() string) ([]string, error) {
 	var names []string
 	for _, name := range slices.Sorted(maps.Keys(project.Envs)) {
 		if len(project.Envs[name].Expect) > 0 {
@@ -111,10 +111,9 @@ func expectedOfEnv(project settings.Project, env func() string) ([]string, error
 		return nil, problem.New("it expects something of %s, and the environment of this apply is not known", problem.All(names)).Try("name it with --env")
 	}
 	declared, isDeclared := project.Envs[env()]
-	if !isDeclared {
-		all := slices.Sorted(maps.Keys(project.Envs))
-		return nil, problem.New("it expects something of %s, and there is no environment %.80q in it", problem.All(names), env()).
-			Try("its environments are: " + problem.All(all))
+	if !isDeclared && !slices.Contains(c.Stack.EnvironmentNames(), env()) {
+		return nil, problem.New("it expects something of %s, and there is no environment %.80q", problem.All(names), env()).
+			Try("check the spelling of --env, or add that environment to the file")
 	}
 	return declared.Expect, nil
 }
@@ -135,7 +134,7 @@ func (c *checker) fillIn(item string, env func() string) (string, error) {
 			return "", problem.New("%.80q cannot be filled in: %w", item, err).Try("it may use {{.Env}} and {{.Workspace}}; if one is not known here, give --env or --workspace")
 		}
 	}
-	if err := CheckItem(filled); err != nil {
+	if err := ValidateItem(filled); err != nil {
 		return "", problem.New("%.80q: %w", item, err).Try("write it as PATTERN or PROVIDER=PATTERN")
 	}
 	return filled, nil

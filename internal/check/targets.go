@@ -33,13 +33,15 @@ func (c *checker) addPlanToTarget(u *use) {
 	if u.Cluster.IsMade() && u.target.Name == "" {
 		u.target.Name = c.changes[u.Cluster.Resource.Address].PlannedName
 	}
-	writer := u.Kubeconfig.Writer
-	if writer == nil || !u.Effective(wiring.Host).IsEmpty() || u.target.Kind == wiring.AfterApply {
+	if !u.Effective(wiring.Host).IsEmpty() || u.target.Kind == wiring.AfterApply {
 		return
 	}
-	action := c.changes[writer.Address].Action
-	if action == planfile.Create || action == planfile.Update || action == planfile.Replace {
-		u.target = wiring.Target{Kind: wiring.Unknown, Reference: writer.Address, Reason: "writes its kubeconfig during the apply"}
+	for _, writer := range u.Kubeconfig.Writers {
+		action := c.changes[writer.Address].Action
+		if action == planfile.Create || action == planfile.Update || action == planfile.Replace {
+			u.target = wiring.Target{Kind: wiring.Unknown, Reference: writer.Address, Reason: "writes its kubeconfig during the apply"}
+			return
+		}
 	}
 }
 
@@ -96,7 +98,7 @@ func (c *checker) checkExpectation(u *use, patterns []string, origin string) {
 	isUnambiguous := func(pattern string) bool { return len(c.clustersCalled(pattern, u)) < 2 }
 	if !slices.ContainsFunc(fitting, isUnambiguous) {
 		c.stop(Unexpected, u.At, problem.New("%s is expected%s, and that is the name of several of your clusters: %s", fitting[0], origin,
-			strings.Join(c.clustersCalled(fitting[0], u), ", ")).Try("expect the ID of the one that you mean"))
+			strings.Join(c.clustersCalled(fitting[0], u), ", ")).Try("expect the ID or the server of the one that you mean"))
 	}
 }
 
@@ -172,7 +174,14 @@ func (c *checker) clustersCalled(name string, u *use) []string {
 	return ids
 }
 
-func areDifferent(a, b same.Facts) bool { return same.Cluster(a, b) == same.No }
+// areDifferent takes two servers for two clusters, unless a CA or a cluster's own name ties them, as for a tunnel.
+func areDifferent(a, b same.Facts) bool {
+	if answer := same.Cluster(a, b); answer != same.CannotTell {
+		return answer == same.No
+	}
+	haveOneName := a.Name != "" && a.Name == b.Name
+	return same.Server(a, b) == same.No && same.CA(a.CA, b.CA) != same.Yes && !haveOneName
+}
 
 // describe names a target in a sentence.
 func describe(t wiring.Target) string {

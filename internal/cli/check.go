@@ -91,7 +91,7 @@ func (a *app) check(ctx context.Context, input string, f checkFlags) error {
 func (a *app) checkRequest(input string, f checkFlags) (check.Request, error) {
 	request := check.Request{Expect: f.expect}
 	for _, item := range f.expect {
-		if err := check.CheckItem(item); err != nil {
+		if err := check.ValidateItem(item); err != nil {
 			return request, usage("--expect: %w", err)
 		}
 	}
