@@ -43,7 +43,7 @@ linters:
         - (*bufio.Writer).WriteRune
     exhaustive:
       default-signifies-exhaustive: true
-      ignore-enum-types: jsontext\.Kind
+      ignore-enum-types: jsontext\.Kind|protowire\.Number
     forbidigo:
       forbid:
         - pattern: ^(fmt\.Print.*|os\.Std(out|err))$
