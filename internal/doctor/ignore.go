@@ -9,11 +9,24 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
+// sourceLines reads each file of a stack's code once, however many findings it has.
+type sourceLines struct {
+	wiring *wiring.Wiring
+	byFile map[string][]string
+}
+
+func (s sourceLines) of(file string) []string {
+	if s.byFile[file] == nil {
+		// The file has been read before. If it is gone now, it has no comments.
+		text, _ := s.wiring.Code.Files.ReadText(file)
+		s.byFile[file] = strings.Split(string(text), "\n")
+	}
+	return s.byFile[file]
+}
+
 // isIgnored reports whether a comment on a line, or among the comments just above it, silences a rule.
-func isIgnored(w *wiring.Wiring, rule string, at hcl.Range) bool {
-	// The file has been read before. If it is gone now, it has no comments.
-	text, _ := w.Code.Files.ReadText(at.Filename)
-	lines := strings.Split(string(text), "\n")
+func (s sourceLines) isIgnored(rule string, at hcl.Range) bool {
+	lines := s.of(at.Filename)
 	for number := min(at.Start.Line, len(lines)); number > 0; number-- {
 		line := strings.TrimSpace(lines[number-1])
 		isComment := strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")

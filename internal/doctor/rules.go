@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -89,10 +91,19 @@ func Defects(w *wiring.Wiring) []wiring.Defect {
 // providerCheck finds the faults of one provider.
 type providerCheck func(*wiring.Provider) []Finding
 
+// findingKey is the same for the findings of one rule that repeat each other.
+type findingKey struct {
+	file     string
+	start    hcl.Pos
+	severity Severity
+}
+
 // providerRule makes a rule that checks each provider, and honours ignore comments.
 func providerRule(name, summary string, check providerCheck) Rule {
 	checkAll := func(w *wiring.Wiring) []Finding {
 		var all []Finding
+		isReported := map[findingKey]bool{}
+		lines := sourceLines{wiring: w, byFile: map[string][]string{}}
 		for i, p := range w.Providers {
 			for _, f := range check(p) {
 				at := cmp.Or(f.at, p.At)
@@ -102,10 +113,9 @@ func providerRule(name, summary string, check providerCheck) Rule {
 				f.providerIndex = i
 				f.provider = p
 				// The instances of one block all say the same.
-				isRepeat := slices.ContainsFunc(all, func(earlier Finding) bool {
-					return earlier.File == f.File && earlier.at.Start == at.Start && earlier.Severity == f.Severity
-				})
-				if !isRepeat && !isIgnored(w, name, at) && !isIgnored(w, name, p.At) {
+				key := findingKey{file: f.File, start: at.Start, severity: f.Severity}
+				if !isReported[key] && !lines.isIgnored(name, at) && !lines.isIgnored(name, p.At) {
+					isReported[key] = true
 					all = append(all, f)
 				}
 			}
