@@ -10,21 +10,30 @@ import (
 )
 
 // Misfit names the first part in which some code is not that of the plan, or is "".
-// It compares the resources, the variables, and the arguments of providers and module calls.
+// It compares the resources, the variables, the arguments of providers and module calls,
+// and which provider each resource goes through.
 func (s *Summary) Misfit(tree *tfconfig.Tree) string {
 	if len(tree.Faults()) > 0 {
 		return "a file with an error"
 	}
-	return s.misfitOf(s.Root, tree, tree.Root, "")
+	return s.misfitOf(s.Root, tree, tree.Root, "", nil)
 }
 
-func (s *Summary) misfitOf(planned summaryModule, tree *tfconfig.Tree, code *tfconfig.Module, key string) string {
+// misfitOf compares one module, and then those that it calls.
+func (s *Summary) misfitOf(planned summaryModule, tree *tfconfig.Tree, code *tfconfig.Module, key string, passed aliases) string {
 	address := ""
 	if key != "" {
 		address = "module." + strings.ReplaceAll(key, ".", ".module.")
 	}
-	if name := cmp.Or(firstDifference(planned.names(), namesIn(code)), s.misfitProvider(address, code)); name != "" {
+	if name := firstDifference(planned.names(code), namesIn(code)); name != "" {
 		return strings.TrimPrefix(address+"."+name, ".")
+	}
+	if name := s.misfitProvider(address, code); name != "" {
+		return "the provider " + strings.TrimPrefix(address+"."+name, ".")
+	}
+	passed = passed.withoutOwn(code)
+	if name := s.misfitUser(planned, code, passed); name != "" {
+		return "the provider of " + strings.TrimPrefix(address+"."+name, ".")
 	}
 	for _, name := range slices.Sorted(maps.Keys(planned.Calls)) {
 		call := code.Named["module."+name]
@@ -34,7 +43,7 @@ func (s *Summary) misfitOf(planned summaryModule, tree *tfconfig.Tree, code *tfc
 		childKey := tfconfig.CallKey(key, call)
 		// A module that is not installed is not evaluated either.
 		if child := tree.Called(code, childKey, call); child != nil {
-			if misfit := s.misfitOf(planned.Calls[name].Module, tree, child, childKey); misfit != "" {
+			if misfit := s.misfitOf(planned.Calls[name].Module, tree, child, childKey, passed.into(call)); misfit != "" {
 				return misfit
 			}
 		}
@@ -42,10 +51,15 @@ func (s *Summary) misfitOf(planned summaryModule, tree *tfconfig.Tree, code *tfc
 	return ""
 }
 
-func (m summaryModule) names() []string {
+// names lists the module's blocks, as far as they can be compared with some code.
+func (m summaryModule) names(code *tfconfig.Module) []string {
 	var names []string
 	for _, r := range m.Resources {
-		names = append(names, r.Address)
+		// JSON lists a data source inside a check block like any other, and the code does not.
+		mayBeInCheck := strings.HasPrefix(r.Address, "data.") && code.Named[r.Address] == nil
+		if !mayBeInCheck {
+			names = append(names, r.Address)
+		}
 	}
 	for name := range m.Variables {
 		names = append(names, "var."+name)
@@ -89,58 +103,33 @@ func (s *Summary) misfitProvider(module string, code *tfconfig.Module) string {
 	}
 	blocks := map[string]*tfconfig.Block{}
 	for _, b := range code.Providers {
-		blocks[strings.TrimSuffix(b.Labels[0]+"."+b.Literal("alias"), ".")] = b
+		blocks[localName(b)] = b
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(planned)), slices.Sorted(maps.Keys(blocks))) {
 		if !planned[name].fit(cmp.Or(blocks[name], &tfconfig.Block{})) {
-			return "the provider " + name
+			return name
 		}
 	}
 	return ""
 }
 
-// fit reports whether a block has the same arguments, constants and references.
-func (e expressions) fit(b *tfconfig.Block) bool {
-	// Terraform reads these itself, and lists them elsewhere.
-	own := []string{"alias", "count", "depends_on", "for_each", "providers", "source", "version"}
-	for name, argument := range b.Arguments {
-		isOwn := slices.Contains(own, name) && e[name] == nil
-		if _, isBlock := e.nested(name); !isOwn && !isBlock && (e[name] == nil || !e.argument(name).fits(argument)) {
-			return false
+// misfitUser returns the first resource that goes through a provider of another alias than in the plan, or "".
+func (s *Summary) misfitUser(planned summaryModule, code *tfconfig.Module, passed aliases) string {
+	for _, r := range planned.Resources {
+		provider, isListed := s.Providers[r.ProviderKey]
+		block := code.Named[r.Address]
+		// A module's entry without settings does not say which of the caller's providers it stands for.
+		isPlaceholder := provider.Module != "" && len(provider.Expressions) == 0
+		if !isListed || isPlaceholder || block == nil {
+			continue
+		}
+		reference := tfconfig.Words(block.Arguments["provider"].Expr)
+		if len(reference) == 0 {
+			reference = strings.SplitN(block.Labels[0], "_", 2)[:1]
+		}
+		if passed.of(reference) != provider.Alias {
+			return r.Address
 		}
 	}
-	for _, nested := range b.Blocks {
-		if e[nested.Type] == nil && nested.Type != "dynamic" {
-			return false
-		}
-	}
-	for name := range e {
-		// In a file of JSON, a nested block looks like an argument.
-		planned, isBlock := e.nested(name)
-		if !b.Has(name) && (!isBlock || !slices.EqualFunc(planned, b.Nested(name), expressions.fit)) {
-			return false
-		}
-	}
-	return true
-}
-
-func (e expression) fits(argument tfconfig.Argument) bool {
-	const words = 2
-	var planned, inCode []string
-	for _, reference := range e.References {
-		names := strings.Split(BlockAddress(reference), ".")
-		planned = append(planned, strings.Join(names[:min(len(names), words)], "."))
-	}
-	for _, reference := range argument.Expr.Variables() {
-		names := tfconfig.Names(reference)
-		inCode = append(inCode, strings.Join(names[:min(len(names), words)], "."))
-	}
-	if firstDifference(planned, inCode) != "" {
-		return false
-	}
-	value, isConstant := tfconfig.Constant(argument.Expr)
-	if e.Constant == nil || !isConstant {
-		return e.Constant == nil
-	}
-	return value.IsNull() && string(e.Constant) == "null" || jsonValue(e.Constant).RawEquals(value)
+	return ""
 }

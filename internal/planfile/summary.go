@@ -1,6 +1,7 @@
 package planfile
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 )
@@ -41,6 +42,12 @@ type expressions map[string]json.RawMessage
 type expression struct {
 	Constant   json.RawMessage `json:"constant_value"`
 	References []string
+}
+
+// mayBeTemplate reports whether the constant may be no value at all. For a
+// .tf.json file, Terraform gives the text of a template as if it were one.
+func (e expression) mayBeTemplate() bool {
+	return bytes.Contains(e.Constant, []byte("${")) || bytes.Contains(e.Constant, []byte("%{"))
 }
 
 // nested returns the blocks of a name. It returns false if that is an argument.
