@@ -28,13 +28,22 @@ func (s *Summary) ProviderCode() (code []byte, standIns map[string]string) {
 		if _, isBlock := p.Expressions.nested("kubernetes"); isBlock && p.providerType() == "helm" {
 			requirement["version"] = cty.StringVal("~> 2.0")
 		}
-		required.SetAttributeValue(p.Name, cty.ObjectVal(requirement))
 
+		// JSON leaves dynamic blocks out, and one of those may hold all of helm's connection.
+		mayBeDynamic := p.providerType() == "helm" && p.Expressions["kubernetes"] == nil
+		// JSON also lists default providers that no block configures.
+		if len(p.Expressions) == 0 && p.Alias == "" && !mayBeDynamic {
+			continue
+		}
+		required.SetAttributeValue(p.Name, cty.ObjectVal(requirement))
 		body := file.Body().AppendNewBlock("provider", []string{p.Name}).Body()
 		if p.Alias != "" {
 			body.SetAttributeValue("alias", cty.StringVal(p.Alias))
 		}
 		p.Expressions.write(body, standIns)
+		if mayBeDynamic {
+			writeStandIn(body, "kubernetes", "its kubernetes block", standIns)
+		}
 	}
 	return file.Bytes(), standIns
 }
@@ -51,12 +60,18 @@ func (e expressions) write(body *hclwrite.Body, standIns map[string]string) {
 			continue
 		}
 		argument := e.argument(name)
-		if value := jsonValue(argument.Constant); value.IsKnown() {
+		value := jsonValue(argument.Constant)
+		if value.IsKnown() && !argument.mayBeTemplate() {
 			body.SetAttributeValue(name, value)
 			continue
 		}
-		word := fmt.Sprint("plan_value_", len(standIns)+1, "_")
-		standIns[word] = cmp.Or(cmp.Or(argument.References...), "its "+name)
-		body.SetAttributeTraversal(name, hcl.Traversal{hcl.TraverseRoot{Name: word}})
+		writeStandIn(body, name, cmp.Or(cmp.Or(argument.References...), "its "+name), standIns)
 	}
+}
+
+// writeStandIn sets an argument to a new word, and records what that refers to.
+func writeStandIn(body *hclwrite.Body, name, reference string, standIns map[string]string) {
+	word := fmt.Sprint("plan_value_", len(standIns)+1, "_")
+	standIns[word] = reference
+	body.SetAttributeTraversal(name, hcl.Traversal{hcl.TraverseRoot{Name: word}})
 }
