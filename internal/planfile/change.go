@@ -37,6 +37,8 @@ const (
 type Provider struct {
 	// Module is "" for the root, and Type is the last part of the provider's source.
 	Module, Type, Alias string
+	// Key, such as ["a"], is for a provider with OpenTofu's for_each. Only a state has it.
+	Key string
 	// IsVague is set if only the type is known.
 	IsVague bool
 }
@@ -45,7 +47,7 @@ type Provider struct {
 func (p Provider) String() string { return strings.Trim(p.Module+"."+p.Type+"."+p.Alias, ".") }
 
 var providerAddress = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(.*)\.)?provider\["[^"]*/([^"/]+)"\](?:\.([^\[]+))?`)
+	return regexp.MustCompile(`^(?:(.*)\.)?provider\["[^"]*/([^"/]+)"\](?:\.([^\[]+)(\[.*\])?)?`)
 })
 
 // ParseProvider reads an address as plans and states have it, such as module.a.provider["host/owner/type"].alias.
@@ -54,7 +56,7 @@ func ParseProvider(address string) (Provider, bool) {
 	if match == nil {
 		return Provider{}, false
 	}
-	return Provider{Module: match[1], Type: match[2], Alias: match[3]}, true
+	return Provider{Module: match[1], Type: match[2], Alias: match[3], Key: match[4]}, true
 }
 
 var instanceKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(\d+|"(?:[^"\\]|\\.)*")\]`) })

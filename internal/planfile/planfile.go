@@ -23,6 +23,8 @@ type Plan struct {
 	Changes []Change
 	// Drifted has the addresses of the instances that the refresh has found changed or gone.
 	Drifted map[string]bool
+	// HidesDrift is set for the JSON of what may be a -destroy plan, in which Terraform lists no drift.
+	HidesDrift bool
 	// IsErrored is set if planning failed part of the way.
 	IsErrored bool
 
@@ -58,6 +60,7 @@ var (
 	errTooLarge  = problem.New("it is larger than 256 MiB once it is unpacked").Try("check its directory instead, or plan a part of it with -target")
 	errCutShort  = problem.New("it is cut short or damaged").Try("copy it again as a binary file, or " + makeOne)
 	errEncrypted = problem.New("it is encrypted").Try("let OpenTofu decrypt it: tofu show -json PLAN | kubectl tfctx check -")
+	errPlanLog   = problem.New("it is the log that terraform plan -json prints, which lacks the providers").Try(makeOne + ", and pass that file")
 	errNotPlan   = problem.New("it is not a plan").Try(makeOne + ", and pass that file, or what terraform show -json prints of it")
 )
 

@@ -45,6 +45,9 @@ type shownDrift struct {
 }
 
 func readShown(data []byte) (*Plan, error) {
+	if bytes.HasPrefix(data, []byte(`{"@level":`)) && !bytes.Contains(data, []byte(`"format_version"`)) {
+		return nil, errPlanLog
+	}
 	// This tells what else the input may be, and holds it to the limits of a state.
 	if _, err := tfstate.Read(bytes.NewReader(data), func(string) bool { return false }); err != nil {
 		return nil, explain(err)
@@ -69,6 +72,8 @@ func readShown(data []byte) (*Plan, error) {
 	for _, drift := range document.Drift {
 		p.Drifted[drift.Address] = actionOf(drift.Change.Actions) != NoChange
 	}
+	staysOrComes := func(c Change) bool { return c.Action != Delete }
+	p.HidesDrift = len(p.Changes) > 0 && len(document.Drift) == 0 && !slices.ContainsFunc(p.Changes, staysOrComes)
 	p.readStates = func(keep func(resourceType string) bool) (States, error) {
 		return statesOfShown(data, document.Drift, keep)
 	}

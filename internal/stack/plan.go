@@ -147,6 +147,7 @@ func (s *Stack) loadPlannedState() error {
 		return err
 	}
 	s.plan.States = states
+	s.plan.addProviderKeys()
 	isReplaced := map[string]bool{}
 	for _, change := range s.plan.Changes {
 		if change.Action == planfile.Replace {
@@ -156,6 +157,23 @@ func (s *Stack) loadPlannedState() error {
 	lasting := slices.DeleteFunc(slices.Clone(states.Refreshed.Resources), func(r tfstate.Resource) bool { return isReplaced[r.Address] })
 	s.heldState = &tfstate.State{Resources: lasting}
 	return nil
+}
+
+// addProviderKeys asks the state which instance of a provider with for_each destroys an object, since the plan does not say.
+func (p *Plan) addProviderKeys() {
+	keyed := map[string]planfile.Provider{}
+	for _, r := range p.Previous.Resources {
+		provider, _ := planfile.ParseProvider(r.Provider)
+		if provider.Key != "" {
+			keyed[r.Address] = provider
+		}
+	}
+	for i, change := range p.Changes {
+		provider, hasKey := keyed[change.Address]
+		if hasKey && change.Action == planfile.Delete && provider.Alias == change.Provider.Alias {
+			p.Changes[i].Provider = provider
+		}
+	}
 }
 
 // plannedVariables returns the plan's. An ephemeral one is not in it, and is given again at the apply.
