@@ -17,6 +17,8 @@ import (
 type object struct {
 	address string
 	fate    fate
+	// mayBeAnothers is set if the plan does not say which of several providers has it.
+	mayBeAnothers bool
 }
 
 // fate is what the refresh has found of an object.
@@ -73,8 +75,12 @@ func (c *checker) checkMove(u *use) {
 	const allowIt = "if the move is meant, or the cluster was rebuilt, pass --allow moved"
 	const checkInputs = "check that the variables, the backend and the workspace are of one environment"
 	byFate := map[fate]int{}
+	hasItsOwn := slices.ContainsFunc(u.objects, func(o object) bool { return !o.mayBeAnothers })
 	for _, o := range u.objects {
-		byFate[o.fate]++
+		// An object that may be in another cluster must not speak for the provider's own.
+		if !o.mayBeAnothers || !hasItsOwn {
+			byFate[o.fate]++
+		}
 	}
 	former, hasLeft := c.history.LeftCluster(u.Provider)
 
@@ -86,6 +92,8 @@ func (c *checker) checkMove(u *use) {
 			Try(checkInputs, allowIt))
 	case c.plan == nil:
 		c.leaveUnchecked("whether the objects of %s are in that cluster: it takes a plan to see that", u.Address)
+	case c.plan.HidesDrift && len(u.objects) > 0:
+		c.leaveUnchecked("whether %s has moved: the JSON of a -destroy plan does not tell, and the saved plan does", u.Address)
 	case byFate[kept] == 0 && byFate[notRefreshed] > 0:
 		c.leaveUnchecked("whether %s has moved: the plan covers only some of its objects, and has found none of them with the uid that it had", u.Address)
 	case byFate[kept] == 0 && byFate[withoutUID] > 0:

@@ -68,6 +68,8 @@ type usesIndex struct {
 	byResource map[string]*wiring.Provider
 	// withoutBlock has the uses of the providers that the plan names and the code does not show.
 	withoutBlock map[planfile.Provider]*use
+	// guessed has the resources that may go through any of several providers.
+	guessed map[string]bool
 }
 
 func (c *checker) findUses() {
@@ -76,6 +78,7 @@ func (c *checker) findUses() {
 		byProvider:   map[*wiring.Provider]*use{},
 		byResource:   map[string]*wiring.Provider{},
 		withoutBlock: map[planfile.Provider]*use{},
+		guessed:      map[string]bool{},
 	}
 	for _, p := range c.Providers {
 		for _, user := range p.Users {
@@ -142,6 +145,9 @@ func (x usesIndex) addChanges() {
 		if u := x.find(change.Address, change.Type, change.Provider); u != nil {
 			u.add(change)
 			owners[change.Address] = u
+			if x.guessed[change.Address] {
+				x.leaveUnchecked("which provider %s goes through: the plan does not say, and it is counted for %s", change.Address, u.Address)
+			}
 		}
 	}
 	x.addObjects(owners)
@@ -170,7 +176,7 @@ func (x usesIndex) addObjects(owners map[string]*use) {
 		if u == nil || isForgotten || !isLasting(r) {
 			continue
 		}
-		o := object{address: r.Address, fate: fateOf(r, refreshed[r.Address])}
+		o := object{address: r.Address, fate: fateOf(r, refreshed[r.Address]), mayBeAnothers: x.guessed[r.Address]}
 		// A plan that only refreshes has no changes at all, and leaves nothing out.
 		isLeftOut := len(u.changes) > 0 && owners[r.Address] == nil && !x.plan.Drifted[r.Address]
 		if isLeftOut && o.fate != vanished {
@@ -203,8 +209,9 @@ func (x usesIndex) find(address, resourceType string, named planfile.Provider) *
 		if p.Type != named.Type {
 			continue
 		}
-		isNamed := p.Alias == named.Alias && planfile.BlockAddress(p.Module.Address) == named.Module
+		isNamed := p.Alias == named.Alias && planfile.BlockAddress(p.Module.Address) == named.Module && strings.HasSuffix(p.Address, named.Key)
 		if isNamed || named.IsVague {
+			x.guessed[address] = found != nil
 			found = cmp.Or(found, x.useOf(p))
 		}
 	}
