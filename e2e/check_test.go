@@ -241,3 +241,52 @@ resource "terraform_data" "x" {}
 	u.fails(checkPlan, "it is encrypted")
 	u.want("tofu show -json plan | kubectl tfctx check -", "nothing here is for Kubernetes")
 }
+
+// TestCheckKnowsWhichInstanceDestroys has a provider with for_each, whose key no plan records.
+func TestCheckKnowsWhichInstanceDestroys(t *testing.T) {
+	u := newUser(t).withContexts().in("stack")
+	u.write("main.tf", kubernetesBlock("alias = \"each\"\nfor_each = toset([\"alpha\", \"beta\"])\nconfig_context = each.key\n"+fileSetting)+`
+variable "clusters" { default = ["alpha", "beta"] }
+resource "kubernetes_config_map_v1" "this" {
+  for_each = toset(var.clusters)
+  provider = kubernetes.each[each.key]
+  metadata { name = "each-instance" }
+}
+`)
+	u.run(`tofu init && tofu apply -auto-approve && tofu plan -out plan -var 'clusters=["alpha"]'`)
+	destroyed := map[string]int{}
+	for _, p := range u.check(checkPlan).Providers {
+		destroyed[p.Address] = p.Destroy
+	}
+	if destroyed[`kubernetes.each["alpha"]`] != 0 || destroyed[`kubernetes.each["beta"]`] != 1 {
+		t.Errorf("only beta's object should be destroyed: %v", destroyed)
+	}
+}
+
+// TestCheckFitsCodeToItsJSON has the kinds of code that JSON shows in ways of its own.
+func TestCheckFitsCodeToItsJSON(t *testing.T) {
+	u := newUser(t).withContexts().in("stack")
+	u.write("provider.tf.json", `{"provider": {"kubernetes": {"config_path": "~/.kube/config", "config_context": "${var.clusters.main[0]}"}}}`)
+	u.write("sizes/main.tf", "variable \"bytes\" {}\nvariable \"names\" {}\n")
+	u.write("main.tf", configMap("fits", "kubernetes")+`
+variable "clusters" { default = { main = ["alpha", "beta"] } }
+module "sizes" {
+  source = "./sizes"
+  bytes  = 4 * 1024
+  names  = true ? ["a"] : []
+}
+check "reachable" {
+  data "kubernetes_namespace_v1" "default" {
+    metadata { name = "default" }
+  }
+  assert {
+    condition     = data.kubernetes_namespace_v1.default.id != ""
+    error_message = "The cluster has no default namespace."
+  }
+}
+`)
+	u.run("terraform init && terraform plan -out plan && terraform show -json plan >plan.json")
+	u.check("kubectl tfctx check plan.json --expect alpha")
+	u.run(`sed -i 's/main\[0\]/main[1]/' provider.tf.json`)
+	u.check("kubectl tfctx check plan.json --expect beta", "unknown")
+}
