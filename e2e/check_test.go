@@ -246,7 +246,10 @@ resource "terraform_data" "x" {}
 func TestCheckKnowsWhichInstanceDestroys(t *testing.T) {
 	u := newUser(t).withContexts().in("stack")
 	u.write("main.tf", kubernetesBlock("alias = \"each\"\nfor_each = toset([\"alpha\", \"beta\"])\nconfig_context = each.key\n"+fileSetting)+`
-variable "clusters" { default = ["alpha", "beta"] }
+variable "clusters" {
+  type    = list(string)
+  default = ["alpha", "beta"]
+}
 resource "kubernetes_config_map_v1" "this" {
   for_each = toset(var.clusters)
   provider = kubernetes.each[each.key]
