@@ -105,6 +105,8 @@ func decodePlan(message []byte) (*Plan, error) {
 			p.Backend = &Backend{Type: d.text(f.bytes, backendType), Workspace: d.text(f.bytes, backendWorkspace), Settings: settings}
 		case planErrored:
 			p.IsErrored = f.number != 0
+		default:
+			// The other fields say nothing about where the apply goes.
 		}
 	}
 	if d.isDamaged {
