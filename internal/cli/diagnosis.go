@@ -129,7 +129,7 @@ func providerRows(providers []doctor.Provider) []row {
 func describeTarget(t wiring.Target) string {
 	where := strings.Join(strings.Fields(t.Name+" "+t.Server), " at ")
 	if t.Context != "" {
-		where += " (context " + t.Context + ")"
+		where = strings.TrimSpace(where + " (context " + t.Context + ")")
 	}
 	switch t.Kind {
 	case wiring.Known:

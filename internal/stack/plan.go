@@ -16,6 +16,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/planfile"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
@@ -90,13 +91,29 @@ func (s *Stack) openHome(dir string) *Stack {
 	return s.opener.Open(dir, r)
 }
 
+// likeliestHome returns the first directory that has any code, or else the first that
+// belongs to a project, so that what that expects is not missed. It falls back on the last.
+func (s *Stack) likeliestHome(candidates []string) string {
+	hasProject := func(dir string) bool {
+		// A file that cannot be read is reported when the stack's project is asked for.
+		project, _ := settings.ReadProject(files.RealPath(dir))
+		return project.Dir != ""
+	}
+	for _, isLikely := range []func(string) bool{s.opener.hasCode, hasProject} {
+		if i := slices.IndexFunc(candidates, isLikely); i >= 0 {
+			return candidates[i]
+		}
+	}
+	return candidates[len(candidates)-1]
+}
+
 // codeOfSavedPlan puts the plan's own code at the first directory that has that code too. A provider's paths start there.
 func (s *Stack) codeOfSavedPlan(candidates []string, isNamed bool) *code {
 	i := slices.IndexFunc(candidates, s.plan.Code.IsFrom)
 	dir := candidates[max(i, 0)]
 	if i < 0 && !isNamed {
-		// The code may have been edited since. Terraform applies a plan where it is run.
-		dir = candidates[max(slices.IndexFunc(candidates, s.opener.hasCode), 0)]
+		// The code may have been edited since.
+		dir = s.likeliestHome(candidates)
 	}
 	s.plan.home = s.openHome(dir)
 	s.request.Workspace = cmp.Or(s.plan.Backend, &planfile.Backend{}).Workspace
@@ -122,7 +139,7 @@ func (s *Stack) codeOfShownPlan(candidates []string) *code {
 	}
 	s.plan.Caveat = cmp.Or(s.plan.Caveat, errors.New("the plan's code was not found"))
 
-	dir := candidates[max(slices.IndexFunc(candidates, s.opener.hasCode), 0)]
+	dir := s.likeliestHome(candidates)
 	s.plan.home = s.openHome(dir)
 	text, references := s.plan.Summary.ProviderCode()
 	c := &code{standIns: map[string]tfeval.Value{}}
