@@ -14,7 +14,7 @@ E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -
 FUZZTIME ?= 1m
 FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 10x -fuzz
 
-.PHONY: build demo test race api lint e2e bench fuzz dist clean
+.PHONY: build demo test race api cross lint e2e bench fuzz dist clean
 
 build:
 	go build -o bin/ ./cmd/kubectl-tfctx
@@ -30,9 +30,13 @@ demo: build
 test:
 	go test ./...
 
+# These packages start no goroutine, and this script only feeds one reader a huge input. They would take minutes under the race detector.
+SEQUENTIAL := internal/plan$$|internal/tfeval$$|pkg/snippet$$|pkg/tfstate$$
+HUGE_INPUTS := TestScripts/^long-lists$$
+
 # The race detector needs a C compiler. By default it waits a second whenever a program exits.
 race:
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -timeout=20m ./...
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout=20m -skip '$(HUGE_INPUTS)' $$(go list ./... | grep -Ev '$(SEQUENTIAL)')
 
 # What pkg/ exported in this commit must keep working.
 RELEASED := 140acb5
@@ -41,11 +45,18 @@ api:
 	hack/install-tools "$(TOOLS)" apidiff
 	hack/check-api "$(TOOLS)/apidiff/bin/apidiff" $(RELEASED)
 
+# These are the packages that have files for one system alone. Vetting all for another system compiles the clouds' SDKs again.
+BY_SYSTEM = $(sort $(dir $(shell find ./internal ./pkg -name '*_unix.go' -o -name '*_linux.go' -o -name '*_darwin.go' -o -name '*_windows.go')))
+PACKAGES ?= ./...
+
+cross:
+	GOOS=darwin go vet $(PACKAGES)
+	GOOS=windows go vet $(PACKAGES)
+
 lint:
 	hack/install-tools "$(TOOLS)" lint release
 	go vet -tags e2e ./...
-	GOOS=darwin go vet ./...
-	GOOS=windows go vet ./...
+	$(MAKE) cross PACKAGES='$(BY_SYSTEM)'
 	"$(TOOLS)/lint/bin/golangci-lint" run
 	"$(TOOLS)/release/bin/goreleaser" check
 

@@ -144,6 +144,7 @@ func TestDoctorsFixesValidate(t *testing.T) {
 			continue
 		}
 		t.Run(root.Rule+"/"+root.Name, func(t *testing.T) {
+			t.Parallel()
 			u := u.in(root.Rule + "-" + root.Name).with(root.Says("env")...)
 			u.TB = t
 			root.Write(u.dir)

@@ -71,6 +71,7 @@ func TestEveryStyle(t *testing.T) {
 	for _, cloud := range []string{"eks", "aks", "gke"} {
 		t.Run(cloud, func(t *testing.T) {
 			u := inCopyOf(t, cloud)
+			t.Parallel()
 			u.run("kubectl tfctx hcl beta" + allProviders + " >providers.tf && terraform init")
 			tofu := u.in("tofu")
 			tofu.run("cp ../stack/*.tf . && tofu init")

@@ -17,7 +17,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version: 1.26.x
-      - run: make test
+      - run: make test cross
       - uses: goreleaser/goreleaser-action@v6
         with:
           version: v2.11.2
