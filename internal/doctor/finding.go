@@ -35,6 +35,10 @@ type Finding struct {
 	// Root and Env name the stack that has the fault. Many may share one file.
 	Root string `json:"root"`
 	Env  string `json:"env,omitempty"`
+	// Stacks names all that have it, once their findings have been merged.
+	Stacks []string `json:"stacks,omitempty"`
+	// Subject is the provider, resource or module call that has the fault, as its own file names it.
+	Subject string `json:"-"`
 	// Message says what is wrong, and Terraform says how that shows there.
 	Message   string `json:"message"`
 	Terraform string `json:"terraform,omitempty"`
@@ -45,6 +49,8 @@ type Finding struct {
 
 	// at is the place that a provider's rule points at, if that is not the provider's block.
 	at hcl.Range
+	// isIgnored is set if a comment in the code silences the finding.
+	isIgnored bool
 	// providerIndex keeps the findings of one line in the order of their providers.
 	providerIndex int
 	// provider is the one that a provider's rule has found it in.

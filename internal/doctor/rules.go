@@ -47,17 +47,28 @@ func Rules() []Rule {
 }
 
 // Findings runs every rule, and returns what they find, the gravest first.
-func Findings(w *wiring.Wiring) []Finding { return findingsBy(Rules(), w) }
+func Findings(w *wiring.Wiring) []Finding {
+	findings, _ := Examine(w)
+	return findings
+}
+
+// Examine is like [Findings], and also counts the findings that comments in the code have silenced.
+func Examine(w *wiring.Wiring) (findings []Finding, ignored int) { return findingsBy(Rules(), w) }
 
 // FindingsOf is like [Findings] for the rules of some names.
 func FindingsOf(w *wiring.Wiring, names ...string) []Finding {
-	return findingsBy(slices.DeleteFunc(Rules(), func(r Rule) bool { return !slices.Contains(names, r.Name) }), w)
+	rules := slices.DeleteFunc(Rules(), func(r Rule) bool { return !slices.Contains(names, r.Name) })
+	findings, _ := findingsBy(rules, w)
+	return findings
 }
 
-func findingsBy(rules []Rule, w *wiring.Wiring) []Finding {
-	var all []Finding
+func findingsBy(rules []Rule, w *wiring.Wiring) (all []Finding, ignored int) {
 	for _, rule := range rules {
 		for _, f := range rule.check(w) {
+			if f.isIgnored {
+				ignored++
+				continue
+			}
 			f.Rule = rule.Name
 			f.Root = w.Stack.Name
 			f.Env = w.Stack.Env()
@@ -72,7 +83,7 @@ func findingsBy(rules []Rule, w *wiring.Wiring) []Finding {
 			cmp.Compare(a.providerIndex, b.providerIndex),
 		)
 	})
-	return all
+	return all, ignored
 }
 
 // Defects returns the errors that the rules find in the providers which are in use.
@@ -112,9 +123,11 @@ func providerRule(name, summary string, check providerCheck) Rule {
 				f.Line = at.Start.Line
 				f.providerIndex = i
 				f.provider = p
+				f.Subject = cmp.Or(f.Subject, p.LocalName())
+				f.isIgnored = lines.isIgnored(name, at) || lines.isIgnored(name, p.At)
 				// The instances of one block all say the same.
 				key := findingKey{file: f.File, start: at.Start, severity: f.Severity}
-				if !isReported[key] && !lines.isIgnored(name, at) && !lines.isIgnored(name, p.At) {
+				if !isReported[key] {
 					isReported[key] = true
 					all = append(all, f)
 				}
