@@ -44,6 +44,27 @@ type Diagnosis struct {
 	Unknown []string
 	// Err says why the stack was examined without its state, or not at all.
 	Err error
+	// Silenced counts the findings that have been left out.
+	Silenced Silenced
+
+	// realDir is the stack's directory as an absolute path without links.
+	realDir string
+	// hasSyntaxError stays set when a baseline takes the finding out.
+	hasSyntaxError bool
+}
+
+// Silenced counts findings by what has silenced them. Its JSON is read by scripts.
+type Silenced struct {
+	BySettings int `json:"settings"`
+	ByBaseline int `json:"baseline"`
+	ByComments int `json:"comments"`
+}
+
+// Add adds the counts of another stack.
+func (s *Silenced) Add(other Silenced) {
+	s.BySettings += other.BySettings
+	s.ByBaseline += other.ByBaseline
+	s.ByComments += other.ByComments
 }
 
 // Unchecked returns all that keeps the diagnosis from being whole.
@@ -52,7 +73,7 @@ func (d Diagnosis) Unchecked() []string {
 	if d.Err != nil {
 		all = append(all, d.Err.Error())
 	}
-	if slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Rule == "syntax" }) {
+	if d.hasSyntaxError {
 		all = append(all, "its providers are not checked until its files can be read")
 	}
 	return all
@@ -84,13 +105,20 @@ func Run(ctx context.Context, r Request) ([]Diagnosis, error) {
 }
 
 func diagnose(ctx context.Context, s *stack.Stack, known *contexts.Set) Diagnosis {
-	d := Diagnosis{Location: stack.Location{Dir: s.Name, Env: s.Env()}, Label: s.Label(), Pairing: s.Pairing(), IsUnit: s.IsUnit()}
+	d := Diagnosis{
+		Location: stack.Location{Dir: s.Name, Env: s.Env()},
+		Label:    s.Label(),
+		Pairing:  s.Pairing(),
+		IsUnit:   s.IsUnit(),
+		realDir:  s.Dir,
+	}
 	w, err := wiring.New(ctx, s, known)
 	if err != nil {
 		d.Err = fmt.Errorf("%s: %w", s.Label(), err)
 		return d
 	}
-	d.Findings = Findings(w)
+	d.Findings, d.Silenced.ByComments = Examine(w)
+	d.hasSyntaxError = len(w.Faults()) > 0
 	if !errors.Is(w.StateErr, stack.ErrUndecided) {
 		d.Err = w.StateErr
 	}

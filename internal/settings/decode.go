@@ -85,6 +85,9 @@ func (c checker) check(n *yaml.Node, key string, t reflect.Type) error {
 	switch {
 	case n.Alias != nil:
 		return c.check(n.Alias, key, t)
+	case t == reflect.TypeFor[yaml.Node]():
+		// The code that reads such a value checks it.
+		return nil
 	case t.Kind() == reflect.Slice:
 		for _, item := range n.Content {
 			if err := c.check(item, key, t.Elem()); err != nil {
@@ -140,7 +143,8 @@ func (c checker) checkKeys(n *yaml.Node, what string, t reflect.Type) error {
 // checkEntries checks a mapping whose keys are names of the user's choice.
 func (c checker) checkEntries(n *yaml.Node, what string, t reflect.Type) error {
 	if n.Kind != yaml.MappingNode {
-		return c.at(n, "%s takes names, each with its settings", what).Try("such as: " + what + ": {dev: {var-file: dev.tfvars}}")
+		examples := map[string]string{"envs": "{dev: {var-file: dev.tfvars}}", "rules": "{expiring-token: off}"}
+		return c.at(n, "%s takes names, each with its settings", what).Try("such as: " + what + ": " + examples[what])
 	}
 	for pair := range slices.Chunk(n.Content, 2) {
 		if err := c.check(pair[1], pair[0].Value, t); err != nil {

@@ -59,6 +59,8 @@ type Project struct {
 	Expect []string `yaml:"expect"`
 	// Envs has, by name, the environments of the roots in and below the file's directory.
 	Envs map[string]Environment `yaml:"envs"`
+	// Doctor changes what the doctor command reports, and nothing else.
+	Doctor Doctor `yaml:"doctor"`
 	// Dir is the directory that has the file.
 	Dir string `yaml:"-"`
 }
