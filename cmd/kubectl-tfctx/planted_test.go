@@ -26,7 +26,7 @@ func everyCommand(contexts []string) (lines [][]string) {
 	json := []string{"-o json"}
 	for _, path := range []string{".", "remote", "broken", "broken/terraform.tfstate", "remote/.terraform/terraform.tfstate", "terraform.tfvars"} {
 		add(json, "sync", "--dry-run", path)
-		add([]string{"-o json", "-o sarif"}, "doctor", "--remote-state", path)
+		add([]string{"-o json", "-o sarif --notes", "--notes"}, "doctor", "--remote-state", path)
 		add(json, "status", "--all-contexts", path)
 	}
 	add(json, "sync", "--recursive", "--refresh", "--admin")

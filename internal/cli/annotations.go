@@ -23,7 +23,7 @@ func annotations(findings []doctor.Finding) string {
 	for _, f := range findings {
 		path, _ := pathInCheckout(f.File, cmp.Or(os.Getenv("GITHUB_WORKSPACE"), "."))
 		title := annotationProperty("tfctx: " + f.Rule)
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", levels[f.Severity], annotationProperty(path), f.Line, title, annotationText(f.Message+"\n"+f.Advice))
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,title=%s::%s\n", levels[f.Severity], annotationProperty(path), f.Line, title, annotationText(messageWithStacks(f)+"\n"+f.Advice))
 	}
 	return out.String()
 }

@@ -9,95 +9,46 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-// These types are the JSON that scripts read. Keys are only ever added.
-
-type doctorJSON struct {
-	Providers []providerJSON   `json:"providers"`
-	Findings  []doctor.Finding `json:"findings"`
-	Unchecked []uncheckedJSON  `json:"unchecked"`
-}
-
-type uncheckedJSON struct {
-	Root    string `json:"root"`
-	Env     string `json:"env,omitempty"`
-	Message string `json:"message"`
-}
-
-type providerJSON struct {
-	Root    string     `json:"root"`
-	Env     string     `json:"env,omitempty"`
-	Address string     `json:"address"`
-	Type    string     `json:"type"`
-	File    string     `json:"file"`
-	Line    int        `json:"line"`
-	UsedBy  []string   `json:"usedBy"`
-	Target  targetJSON `json:"target"`
-}
-
-type targetJSON struct {
-	Kind wiring.Kind `json:"kind"`
-	identityJSON
-	Server    string `json:"server,omitempty"`
-	Context   string `json:"context,omitempty"`
-	Reference string `json:"reference,omitempty"`
-	Reason    string `json:"reason,omitempty"`
-}
-
-func newDoctorJSON(diagnoses []doctor.Diagnosis) doctorJSON {
-	report := doctorJSON{Providers: []providerJSON{}, Findings: []doctor.Finding{}, Unchecked: []uncheckedJSON{}}
-	for _, d := range diagnoses {
-		for _, p := range d.Providers {
-			report.Providers = append(report.Providers, newProviderJSON(d.Dir, d.Env, p))
-		}
-		report.Findings = append(report.Findings, d.Findings...)
-		for _, message := range d.Unchecked() {
-			report.Unchecked = append(report.Unchecked, uncheckedJSON{Root: d.Dir, Env: d.Env, Message: message})
-		}
-	}
-	return report
-}
-
-func newProviderJSON(root, env string, p doctor.Provider) providerJSON {
-	return providerJSON{
-		Root:    root,
-		Env:     env,
-		Address: p.Address,
-		Type:    p.Type,
-		File:    p.At.Filename,
-		Line:    p.At.Start.Line,
-		UsedBy:  p.UsedBy,
-		Target:  newTargetJSON(p.Target),
-	}
-}
-
-func newTargetJSON(t wiring.Target) targetJSON {
-	return targetJSON{
-		Kind:         t.Kind,
-		identityJSON: newIdentityJSON(t.ID(), t.Identity),
-		Server:       t.Server,
-		Context:      t.Context,
-		Reference:    t.Reference,
-		Reason:       t.Reason,
-	}
-}
-
-func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, format string) error {
-	report := newDoctorJSON(diagnoses)
-	switch format {
-	case formatJSON:
+func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, unmatched []doctor.BaselineEntry, flags doctorFlags) error {
+	if flags.output == formatJSON {
+		// Scripts pick findings by their root, so every stack keeps its own.
+		doctor.NameStacks(diagnoses)
+		report := newDoctorJSON(diagnoses)
+		report.UnmatchedBaseline = unmatched
 		return printJSON(a.Out, report)
-	case formatSARIF:
-		return printJSON(a.Out, newSARIF(doctor.Rules(), report.Findings, a.versionString()))
-	case formatGitHub:
-		_, err := io.WriteString(a.Out, annotations(report.Findings)+notice(summariseDiagnoses(report)))
-		return err
 	}
 
+	merged := doctor.Merge(diagnoses)
+	report := newDoctorJSON(merged)
+	summary := summariseDiagnoses(report)
+	var shown []doctor.Finding
+	for i := range merged {
+		merged[i].Findings = slices.DeleteFunc(merged[i].Findings, flags.hides)
+		shown = append(shown, merged[i].Findings...)
+	}
+	if hidden := len(report.Findings) - len(shown); hidden > 0 {
+		a.statusf("%s not shown; add --notes", count(hidden, "note"))
+	}
+
+	switch flags.output {
+	case formatSARIF:
+		return printJSON(a.Out, newSARIF(doctor.Rules(), shown, a.versionString()))
+	case formatGitHub:
+		_, err := io.WriteString(a.Out, annotations(shown)+notice(summary))
+		return err
+	default:
+		examined := count(len(report.Providers), "provider") + " in " + count(len(diagnoses), "root")
+		return a.printDiagnosesAsText(merged, examined+": "+summary)
+	}
+}
+
+func (a *app) printDiagnosesAsText(diagnoses []doctor.Diagnosis, lastLine string) error {
 	out := bufio.NewWriter(a.Out)
 	coloured := wantsColour(a.Out)
 	for _, d := range diagnoses {
@@ -112,7 +63,7 @@ func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, format string) error 
 			printFinding(out, f, coloured)
 		}
 	}
-	fmt.Fprintf(out, "%s in %s: %s\n", count(len(report.Providers), "provider"), count(len(diagnoses), "root"), summariseDiagnoses(report))
+	fmt.Fprintln(out, lastLine)
 	return out.Flush()
 }
 
@@ -148,28 +99,20 @@ func describeTarget(t wiring.Target) string {
 	}
 }
 
-// summariseDiagnoses never reads as a clean bill unless everything was checked.
-func summariseDiagnoses(report doctorJSON) string {
-	found := countFindings(report.Findings)
-	if len(report.Unchecked) == 0 {
-		return cmp.Or(found, "no findings")
+// stacksLine names the stacks that have a fault. It is "" if there is only one, and the file is its own.
+func stacksLine(f doctor.Finding) string {
+	if len(f.Stacks) > 1 {
+		return "In " + count(len(f.Stacks), "stack") + ": " + strings.Join(f.Stacks, ", ")
 	}
-	return cmp.Or(found, "nothing found") + ", and " + count(len(report.Unchecked), "thing") + " not checked"
+	if len(f.Stacks) == 1 && !files.IsBelow(files.RealPath(f.Root), files.RealPath(f.File)) {
+		return "In the stack " + f.Stacks[0]
+	}
+	return ""
 }
 
-// countFindings returns such as "1 error, 2 notes", or "".
-func countFindings(findings []doctor.Finding) string {
-	bySeverity := map[doctor.Severity]int{}
-	for _, f := range findings {
-		bySeverity[f.Severity]++
-	}
-	var counts []string
-	for _, severity := range slices.Backward(doctor.Severities()) {
-		if n := bySeverity[severity]; n > 0 {
-			counts = append(counts, count(n, string(severity)))
-		}
-	}
-	return strings.Join(counts, ", ")
+// messageWithStacks is the message for a format that has no other place for the stacks.
+func messageWithStacks(f doctor.Finding) string {
+	return strings.TrimSuffix(f.Message+"\n"+stacksLine(f), "\n")
 }
 
 // printFinding leaves a note's code to the JSON, so that a sound root gives a short report.
@@ -177,6 +120,7 @@ func printFinding(out *bufio.Writer, f doctor.Finding, coloured bool) {
 	c := map[doctor.Severity]colour{doctor.Error: red, doctor.Warning: yellow}[f.Severity]
 	fmt.Fprintf(out, "%s:%d: %s [%s]\n", plain.Text(f.File), f.Line, c.paint(string(f.Severity), coloured), f.Rule)
 	lines := wrap(f.Message)
+	lines = append(lines, wrap(stacksLine(f))...)
 	if f.Terraform != "" && f.Severity != doctor.Note {
 		lines = append(lines, "In Terraform: "+f.Terraform)
 	}

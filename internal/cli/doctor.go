@@ -17,8 +17,10 @@ import (
 type doctorFlags struct {
 	stackFlags
 
-	recursive, allEnvs, remote, strict bool
-	failOn, output                     string
+	baseline baselineFlags
+
+	recursive, allEnvs, remote, strict, notes bool
+	failOn, output                            string
 }
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -30,14 +32,21 @@ func (a *app) doctorCommand() *cobra.Command {
 provider reaches and how it is mis-wired. It needs no Terraform, init, state or
 network, and runs nothing from the checkout.
 
-A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
+A comment "# tfctx:ignore RULE" on or above the line silences a finding, and
+.tfctx.yaml can change a rule's severity or turn it off.`,
 		Example: examples(
 			"This directory", "doctor",
 			"With the variables that the apply gets", "doctor --var-file prod.tfvars",
 			"A repository, for code scanning", "doctor --recursive --fail-on warning -o sarif > tfctx.sarif",
+			"In an old repository: record what is there, then fail only on what is new",
+			"doctor --recursive --write-baseline tfctx-baseline.json",
+			"", "doctor --recursive --baseline tfctx-baseline.json",
 		),
 		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
+			if err := f.baseline.check(cmd); err != nil {
+				return err
+			}
 			if len(dirs) == 0 {
 				dirs = []string{"."}
 			}
@@ -52,6 +61,8 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding.`,
 	f.add(cmd, 2*time.Minute)
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "exit with 3 at this `SEVERITY`", append(plain.Strings(doctor.Severities()), "never")...)
 	strictFlag(cmd, &f.strict)
+	flags.BoolVar(&f.notes, "notes", false, "show the notes, which are otherwise only counted")
+	f.baseline.add(cmd)
 	outputFlag(cmd, &f.output, formatGitHub, formatSARIF)
 	return cmd
 }
@@ -65,8 +76,14 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 	if err != nil {
 		return err
 	}
+	if err := doctor.ApplySettings(diagnoses); err != nil {
+		return err
+	}
+	unmatched, err := a.applyBaseline(diagnoses, f.baseline)
+	if err != nil {
+		return err
+	}
 
-	needsAttention := false
 	for _, d := range diagnoses {
 		a.notePairing(d.Pairing)
 		if d.Err != nil {
@@ -75,14 +92,11 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 		for _, note := range d.NotChecked {
 			a.statusf("%s: %s", d.Label, note)
 		}
-		if d.Err != nil || slices.ContainsFunc(d.Findings, f.failsOn) || f.strict && len(d.Unchecked()) > 0 {
-			needsAttention = true
-		}
 	}
-	if err := a.printDiagnoses(diagnoses, f.output); err != nil {
+	if err := a.printDiagnoses(diagnoses, unmatched, f); err != nil {
 		return err
 	}
-	if needsAttention {
+	if slices.ContainsFunc(diagnoses, f.needsAttention) {
 		return exit(exitAttention)
 	}
 	return nil
@@ -99,6 +113,21 @@ func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, erro
 		return doctor.Request{}, err
 	}
 	return doctor.Request{Opener: opener, Locations: locations, Stack: reading, Contexts: set}, nil
+}
+
+func (f doctorFlags) needsAttention(d doctor.Diagnosis) bool {
+	if f.strict && len(d.Unchecked()) > 0 {
+		return true
+	}
+	if f.baseline.write != "" {
+		return false
+	}
+	return d.Err != nil || slices.ContainsFunc(d.Findings, f.failsOn)
+}
+
+// hides reports whether a finding is only counted. One that fails the run is always shown.
+func (f doctorFlags) hides(finding doctor.Finding) bool {
+	return finding.Severity == doctor.Note && !f.notes && !f.failsOn(finding)
 }
 
 func (f doctorFlags) failsOn(finding doctor.Finding) bool {

@@ -62,7 +62,7 @@ func newSARIF(rules []doctor.Rule, findings []doctor.Finding, version string) sa
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, sarifText{rule.Summary}})
 	}
 	for _, f := range findings {
-		text := f.Message
+		text := messageWithStacks(f)
 		if f.Terraform != "" {
 			text += "\nIn Terraform: " + f.Terraform
 		}
