@@ -133,6 +133,7 @@ func (g *generator) write(targets []snippet.Target) ([]byte, error) {
 	} else if required != nil {
 		options.Required = snippet.LacksKubectl
 	}
+	options.HasFlux = required[string(snippet.Flux)].Type != ""
 
 	switch g.Output {
 	case VariableValues:
@@ -140,10 +141,19 @@ func (g *generator) write(targets []snippet.Target) ([]byte, error) {
 	case OutputBlocks:
 		return snippet.Outputs(targets, options)
 	default:
-		if options.Required == snippet.LacksKubectl && slices.Contains(options.Providers, snippet.Kubectl) {
-			g.warn(problem.New("the required_providers block here lacks kubectl, and a module cannot have a second").
+		g.warnOfMissingEntries()
+		return snippet.Blocks(targets, options)
+	}
+}
+
+// warnOfMissingEntries points out each provider that the user must add to a required_providers block.
+func (g *generator) warnOfMissingEntries() {
+	required := g.code.Root.Required
+	for _, p := range []snippet.Provider{snippet.Kubectl, snippet.Flux} {
+		isMissing := required != nil && required[string(p)].Type == ""
+		if isMissing && slices.Contains(g.Providers, p) {
+			g.warn(problem.New("the required_providers block here lacks %s, and a module cannot have a second", p).
 				Try("add the entry that the first comment gives"))
 		}
-		return snippet.Blocks(targets, options)
 	}
 }

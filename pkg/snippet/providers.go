@@ -33,6 +33,8 @@ func (d *document) providers(w *wiring, providers []Provider) {
 		case Kubectl:
 			// Unlike the others it reads ~/.kube/config unless told not to.
 			body = slices.Concat([]item{argument("load_config_file", expr(fmt.Sprint(w.style == Context)))}, body)
+		case Flux:
+			body = w.fluxBody()
 		}
 		if w.aliased {
 			body = slices.Concat([]item{argument("alias", quote(w.name))}, body)
@@ -42,16 +44,25 @@ func (d *document) providers(w *wiring, providers []Provider) {
 	}
 }
 
-// requireKubectl declares the one provider that is not HashiCorp's, for which
-// init would otherwise look in vain.
-func (d *document) requireKubectl(r Required) {
-	const source = "alekc/kubectl"
-	switch r {
-	case NoBlock:
-		entry := block("kubectl", nil, argument("source", quote(source))).asObject()
-		d.add(block("terraform", nil, block("required_providers", nil, entry)))
-	case LacksKubectl:
-		d.add(item{}.commented("Add this to the module's required_providers block:", `  kubectl = { source = "`+source+`" }`))
-	case HasKubectl:
+// require declares the providers that are not HashiCorp's, for which init would otherwise look in vain.
+func (d *document) require(providers []Provider, o Options) {
+	var entries []item
+	var lines []string
+	add := func(p Provider, source string) {
+		entries = append(entries, block(string(p), nil, argument("source", quote(source))).asObject())
+		lines = append(lines, fmt.Sprintf("  %s = { source = %q }", p, source))
+	}
+	if slices.Contains(providers, Kubectl) && o.Required != HasKubectl {
+		add(Kubectl, "alekc/kubectl")
+	}
+	if slices.Contains(providers, Flux) && !o.HasFlux {
+		add(Flux, "fluxcd/flux")
+	}
+	switch {
+	case len(entries) == 0:
+	case o.Required == NoBlock:
+		d.add(block("terraform", nil, block("required_providers", nil, entries...)))
+	default:
+		d.add(item{}.commented(lines...).commented("Add this to the module's required_providers block:"))
 	}
 }

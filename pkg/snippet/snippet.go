@@ -49,10 +49,11 @@ const (
 	Kubernetes Provider = "kubernetes"
 	Helm       Provider = "helm"
 	Kubectl    Provider = "kubectl"
+	Flux       Provider = "flux"
 )
 
 // Providers lists every provider.
-func Providers() []Provider { return []Provider{Kubernetes, Helm, Kubectl} }
+func Providers() []Provider { return []Provider{Kubernetes, Helm, Kubectl, Flux} }
 
 // Target is a context, and what is known of its cluster.
 type Target struct {
@@ -99,6 +100,10 @@ type Options struct {
 	Helm2, AWS5 bool
 	// Required is the state of the module's required_providers block.
 	Required Required
+	// HasFlux is set if that block has an entry for flux.
+	HasFlux bool
+	// FluxGit is the expression for flux's git argument. If it is empty, a variable is declared for that.
+	FluxGit string
 }
 
 // Required says what a module's required_providers block has. A module can have only one.
@@ -138,8 +143,9 @@ func Blocks(targets []Target, o Options) ([]byte, error) {
 		providers = []Provider{Kubernetes}
 	}
 	var d document
-	if slices.Contains(providers, Kubectl) {
-		d.requireKubectl(o.Required)
+	d.require(providers, o)
+	if slices.Contains(providers, Flux) && o.FluxGit == "" {
+		d.add(fluxGitVariable())
 	}
 	return d.each(targets, o, func(w *wiring) error {
 		if err := w.connect(); err != nil {

@@ -74,6 +74,9 @@ func (w *wiring) try(style Style) error {
 	w.settings = nil
 	w.support = nil
 	w.secrets = nil
+	if err := w.checkFlux(); err != nil {
+		return err
+	}
 	if style == Context {
 		return w.wireContext()
 	}
