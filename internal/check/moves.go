@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -51,6 +52,9 @@ func fateOf(before, after tfstate.Resource) fate {
 }
 
 func uidOf(r tfstate.Resource) string {
+	if r.Type == "kustomization_resource" {
+		return r.Attributes.Get("id").Text()
+	}
 	// A kubectl_manifest keeps the uid that it was made with, and has today's beside it.
 	return cmp.Or(
 		r.Attributes.Get("metadata.0.uid").Text(),
@@ -63,12 +67,22 @@ func uidOf(r tfstate.Resource) string {
 
 // isLasting reports whether a resource is an object that stays until Terraform removes it.
 func isLasting(r tfstate.Resource) bool {
-	kind := cmp.Or(r.Attributes.Get("kind").Text(), r.Attributes.Get("manifest").Dynamic().Get("kind").Text())
+	kind := kindOf(r)
 	if kind == "Job" || kind == "Pod" {
 		return false
 	}
 	name := strings.TrimSuffix(strings.TrimPrefix(r.Type, "kubernetes_"), "_v1")
-	return !slices.Contains([]string{"job", "pod", "token_request", "certificate_signing_request"}, name)
+	return !slices.Contains([]string{"job", "pod", "token_request", "certificate_signing_request", "argocd_account_token", "argocd_project_token"}, name)
+}
+
+func kindOf(r tfstate.Resource) string {
+	manifest := r.Attributes.Get("manifest")
+	// A kustomization_resource has its manifest as a text of JSON.
+	var decoded struct{ Kind string }
+	if json.Unmarshal([]byte(manifest.Text()), &decoded) == nil {
+		return decoded.Kind
+	}
+	return cmp.Or(r.Attributes.Get("kind").Text(), manifest.Dynamic().Get("kind").Text())
 }
 
 func (c *checker) checkMove(u *use) {

@@ -80,7 +80,7 @@ func (c *checker) findUses() {
 		withoutBlock: map[planfile.Provider]*use{},
 		guessed:      map[string]bool{},
 	}
-	for _, p := range c.Providers {
+	for _, p := range slices.Concat(c.Providers, c.WithoutCluster) {
 		for _, user := range p.Users {
 			x.byResource[user.Address] = p
 		}
@@ -97,6 +97,9 @@ func (c *checker) findUses() {
 			c.uses = append(c.uses, u)
 		}
 	}
+	for _, p := range c.WithoutCluster {
+		c.report.declared = append(c.report.declared, p.Address)
+	}
 }
 
 // isUsedByCode reports whether the code alone shows that the apply uses a provider.
@@ -110,7 +113,11 @@ func (c *checker) isUsedByCode(p *wiring.Provider) bool {
 	return p.MayBeUsed() || mayServeModule
 }
 
+// useOf returns nil for a provider that needs no cluster.
 func (x usesIndex) useOf(p *wiring.Provider) *use {
+	if !p.NeedsCluster() {
+		return nil
+	}
 	if x.byProvider[p] == nil {
 		x.byProvider[p] = &use{Provider: p, target: p.Target}
 	}
@@ -119,7 +126,7 @@ func (x usesIndex) useOf(p *wiring.Provider) *use {
 
 // noteOtherProviders lists, as not checked, the providers that talk to a cluster which the wiring cannot tell.
 func (c *checker) noteOtherProviders() {
-	others := []string{"argocd", "carvel", "flux", "k8s", "kubernetes-alpha", "kustomization"}
+	others := []string{"carvel", "k8s", "kubernetes-alpha"}
 	isUsed := map[string]bool{}
 	if c.plan != nil {
 		for _, change := range c.plan.Changes {
@@ -205,17 +212,19 @@ func (x usesIndex) find(address, resourceType string, named planfile.Provider) *
 		return nil
 	}
 	var found *use
-	for _, p := range x.Providers {
+	hasBlock := false
+	for _, p := range slices.Concat(x.Providers, x.WithoutCluster) {
 		if p.Type != named.Type {
 			continue
 		}
 		isNamed := p.Alias == named.Alias && planfile.BlockAddress(p.Module.Address) == named.Module && strings.HasSuffix(p.Address, named.Key)
 		if isNamed || named.IsVague {
-			x.guessed[address] = found != nil
+			x.guessed[address] = hasBlock
+			hasBlock = true
 			found = cmp.Or(found, x.useOf(p))
 		}
 	}
-	if found != nil {
+	if hasBlock {
 		return found
 	}
 	if p := x.rootDefault(named); p != nil {

@@ -29,8 +29,9 @@ func (s *Summary) ProviderCode() (code []byte, standIns map[string]string) {
 			requirement["version"] = cty.StringVal("~> 2.0")
 		}
 
-		// JSON leaves dynamic blocks out, and one of those may hold all of helm's connection.
-		mayBeDynamic := p.providerType() == "helm" && p.Expressions["kubernetes"] == nil
+		// JSON leaves dynamic blocks out, and one of those may hold all the connection of helm or argocd.
+		hasNestedBlock := p.providerType() == "helm" || p.providerType() == "argocd"
+		mayBeDynamic := hasNestedBlock && p.Expressions["kubernetes"] == nil
 		// JSON also lists default providers that no block configures.
 		if len(p.Expressions) == 0 && p.Alias == "" && !mayBeDynamic {
 			continue

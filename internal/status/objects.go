@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -55,7 +56,7 @@ func (r *Report) objectsWhere(keep func(*Object) bool) []*Object {
 // mayBeObject reports whether a type of resource is of a provider that talks to a cluster.
 func mayBeObject(resourceType string) bool {
 	provider, _, _ := strings.Cut(resourceType, "_")
-	return provider == "kubernetes" || provider == "helm" || provider == "kubectl"
+	return provider == "kubernetes" || provider == "helm" || provider == "kubectl" || wiring.TalksToCluster(provider, resourceType)
 }
 
 func resourcesInState(w *wiring.Wiring) []tfstate.Resource {
@@ -112,6 +113,8 @@ func readObject(r tfstate.Resource) *Object {
 		o := &Object{Namespace: text("namespace"), Name: text("name"), uid: text("uid"), ref: kube.Ref{Kind: kube.Kind{APIVersion: text("api_version"), Name: text("kind")}}}
 		o.ImportID = strings.TrimSuffix(strings.Join([]string{text("api_version"), text("kind"), o.Name, o.Namespace}, "//"), "//")
 		return o
+	case "kustomization_resource":
+		return readKustomized(r)
 	case "kubernetes_manifest":
 		manifest := r.Attributes.Get("manifest").Dynamic()
 		kind := kube.Kind{APIVersion: manifest.Get("apiVersion").Text(), Name: manifest.Get("kind").Text()}
@@ -125,6 +128,28 @@ func readObject(r tfstate.Resource) *Object {
 	}
 	return &Object{
 		Namespace: text("metadata.0.namespace"), Name: text("metadata.0.name"), uid: text("metadata.0.uid"), ImportID: text("id"), ref: kube.Ref{Kind: kindOf(name)},
+	}
+}
+
+// readKustomized reads a kustomization_resource, whose manifest is a text of JSON and whose ID is the object's uid.
+func readKustomized(r tfstate.Resource) *Object {
+	var manifest struct {
+		APIVersion, Kind string
+		Metadata         struct{ Namespace, Name string }
+	}
+	if json.Unmarshal([]byte(r.Attributes.Get("manifest").Text()), &manifest) != nil {
+		return nil
+	}
+	group, _, hasGroup := strings.Cut(manifest.APIVersion, "/")
+	if !hasGroup {
+		group = "_"
+	}
+	return &Object{
+		Namespace: manifest.Metadata.Namespace,
+		Name:      manifest.Metadata.Name,
+		ImportID:  strings.Join([]string{group, manifest.Kind, cmp.Or(manifest.Metadata.Namespace, "_"), manifest.Metadata.Name}, "/"),
+		uid:       r.Attributes.Get("id").Text(),
+		ref:       kube.Ref{Kind: kube.Kind{APIVersion: manifest.APIVersion, Name: manifest.Kind}},
 	}
 }
 

@@ -73,6 +73,9 @@ func (c *checker) addParty(address string, t wiring.Target, provider *wiring.Pro
 		provider: provider, identity: t.Identity, isOutdated: t.IsOutdated,
 	}
 	switch {
+	case t.Kind == wiring.Unconfigured && t.Server == "":
+		party.Note = noteUnconfigured
+		r.addProblem(Unconfigured, problem.New("nothing here configures the provider %s", address).Run("kubectl tfctx doctor"))
 	case t.Kind == wiring.Unconfigured || t.Server == wiring.Fallback:
 		party.Note = noteUnconfigured
 		r.addProblem(Unconfigured, problem.New("nothing here configures the provider %s, so it dials localhost:80", address).Run("kubectl tfctx doctor"))

@@ -21,6 +21,9 @@ var ErrCannotStart = errors.New("cannot start")
 
 // kubeconfigEntries returns copies of the entries that the provider reads, or empty ones.
 func (p *Provider) kubeconfigEntries() (Connection, error) {
+	if p.inline != nil {
+		return p.inline.entries()
+	}
 	empty := Connection{Cluster: api.NewCluster(), User: api.NewAuthInfo()}
 	if p.execSkipsKubeconfig() {
 		if p.Effective(Host).IsEmpty() {
@@ -64,7 +67,7 @@ func (p *Provider) checkKubeconfig() error {
 		return nil
 	case k.Writer != nil:
 		return fmt.Errorf("%s, and %s may write it", fault, k.Writer.Address)
-	case p.Spec.HasDefaultKubeconfig():
+	case p.Spec.HasDefaultKubeconfig() && p.Spec.Has(LoadKubeconfig):
 		return problem.New("%w: %s", ErrCannotStart, fault).Try("mend that or, if it needs no kubeconfig, set load_config_file = false")
 	default:
 		return problem.New("%w: %s", ErrCannotStart, fault).Try("mend that, or take the setting out of its block and the environment")

@@ -2,7 +2,6 @@ package wiring
 
 import (
 	"cmp"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,45 +79,11 @@ func (p *Provider) readKubeconfig() Kubeconfig {
 	k.Cluster = k.Config.Clusters[cmp.Or(clusterName.Text(), entry.Cluster)]
 	k.User = k.Config.AuthInfos[cmp.Or(p.Effective(KubeconfigUser).Text(), entry.AuthInfo)]
 	k.CA = contexts.ReadCA(w.Stack.Environment().Files, k.Cluster)
+	canDoWithoutFile := k.Cluster != nil || !p.Effective(Host).IsEmpty()
+	if p.Spec.FindsKubeconfigAsKubectl && canDoWithoutFile {
+		k.Unreadable = ""
+	}
 	return k
-}
-
-// kubeconfigPaths returns the files that the provider reads, and the variable if they come from one.
-func (p *Provider) kubeconfigPaths() (paths []tfeval.Value, variable string) {
-	if p.Spec.HasDefaultKubeconfig() {
-		load := p.Effective(LoadKubeconfig)
-		if !load.IsKnown() {
-			return []tfeval.Value{load}, ""
-		}
-		if load.Text() == "false" {
-			return nil, ""
-		}
-	}
-
-	if path := p.Given(KubeconfigPath); !path.IsEmpty() {
-		return []tfeval.Value{path}, ""
-	}
-	list := p.Given(KubeconfigPaths)
-	if !list.IsKnown() {
-		return []tfeval.Value{list}, ""
-	}
-	if !list.IsEmpty() && !p.Spec.HasDefaultKubeconfig() {
-		return list.Items(), ""
-	}
-
-	for _, name := range p.Spec.KubeconfigVariables {
-		if path := p.getenv(name); path != "" {
-			return []tfeval.Value{tfeval.Text(path)}, name
-		}
-	}
-	if p.Spec.HasDefaultKubeconfig() {
-		return []tfeval.Value{tfeval.Text(p.Spec.DefaultKubeconfig)}, ""
-	}
-	for _, path := range filepath.SplitList(p.getenv(p.Spec.KubeconfigListVariable)) {
-		paths = append(paths, tfeval.Text(path))
-		variable = p.Spec.KubeconfigListVariable
-	}
-	return paths, variable
 }
 
 // loadKubeconfig merges the files whose paths are known. It also returns the

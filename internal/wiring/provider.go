@@ -22,6 +22,10 @@ type Provider struct {
 	// Users are the resources and data sources that go through it.
 	Users []*tfeval.Resource
 
+	// Mode is the one of its row's modes that is on, if any is.
+	Mode Mode
+	// Obstacle says why it is not known how the provider connects. Its Spec then has no settings.
+	Obstacle tfeval.Gap
 	// Settings is the part of its block that has the connection.
 	Settings   tfeval.Value
 	Kubeconfig Kubeconfig
@@ -30,6 +34,9 @@ type Provider struct {
 	Target  Target
 	// Upstream is the data source through which another stack chooses that cluster, or nil.
 	Upstream *tfeval.Resource
+
+	// inline is nil unless the block has a whole kubeconfig.
+	inline *inlineKubeconfig
 }
 
 func (w *Wiring) newProvider(evaluated *tfeval.Provider, spec Spec, users []*tfeval.Resource) *Provider {
@@ -42,9 +49,11 @@ func (w *Wiring) newProvider(evaluated *tfeval.Provider, spec Spec, users []*tfe
 	} else if len(users) > 0 {
 		p.At = PlaceInRoot(users[0])
 	}
+	p.chooseMode()
+	p.inline = p.readInlineKubeconfig()
 	p.Kubeconfig = p.readKubeconfig()
 	p.Target, p.Cluster = p.findTarget()
-	for _, setting := range []Setting{Host, KubeconfigPath, KubeconfigContext} {
+	for _, setting := range []Setting{Host, KubeconfigText, KubeconfigPath, KubeconfigContext} {
 		p.Upstream = cmp.Or(p.Upstream, p.Given(setting).Upstream())
 	}
 	return p
@@ -89,8 +98,13 @@ func (p *Provider) IsUsed() bool {
 // MayBeUsed reports whether any resource goes through the provider, or may in a unit's module that is not here.
 func (p *Provider) MayBeUsed() bool { return len(p.Users) > 0 || p.Wiring.evaluation.LacksSource }
 
-// Given returns a setting as the provider's block has it.
-func (p *Provider) Given(setting Setting) tfeval.Value { return p.Settings.Get(p.Spec.Name(setting)) }
+// Given returns a setting as the provider's block has it. One that the provider lacks is null.
+func (p *Provider) Given(setting Setting) tfeval.Value {
+	if !p.Spec.Has(setting) {
+		return tfeval.Value{}
+	}
+	return p.Settings.Get(p.Spec.Name(setting))
+}
 
 // Effective returns a setting as the provider would have it: from its block, or
 // else from the environment.
@@ -104,11 +118,13 @@ func (p *Provider) Effective(setting Setting) tfeval.Value {
 // VariableFor returns the name of the variable that supplies a setting here, or "" if none does.
 func (p *Provider) VariableFor(setting Setting) string {
 	variable := p.Spec.Arguments[setting].Variable
-	if variable == "" || p.getenv(variable) == "" || !p.Given(setting).IsNull() {
+	if variable == "" || p.getenv(variable) == "" || !p.Given(setting).IsNull() || p.ignoresVariables() {
 		return ""
 	}
 	return variable
 }
+
+func (p *Provider) ignoresVariables() bool { return p.Spec.VariablesNeedNested && p.Settings.IsEmpty() }
 
 func (p *Provider) getenv(name string) string { return p.Wiring.Stack.Environment().Get(name) }
 

@@ -2,87 +2,10 @@ package wiring
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
-
-// Setting is something that a provider can be told about its connection,
-// whatever that provider calls it.
-type Setting int
-
-// The settings.
-const (
-	Host Setting = iota
-	CA
-	TLSServerName
-	Insecure
-	ProxyURL
-
-	Token
-	ClientCertificate
-	ClientKey
-	Username
-	Password
-	Exec
-
-	// KubeconfigPath is one file, and KubeconfigPaths is a list of them.
-	KubeconfigPath
-	KubeconfigPaths
-	// KubeconfigContext chooses a context, and the next two replace its cluster and its user.
-	KubeconfigContext
-	KubeconfigCluster
-	KubeconfigUser
-	// LoadKubeconfig can switch off a provider's default kubeconfig.
-	LoadKubeconfig
-)
-
-// Argument says where a provider takes a setting from.
-type Argument struct {
-	// Name is the argument or the block in the provider's code.
-	Name string
-	// Variable supplies the setting from the environment when the code does not.
-	Variable string
-}
-
-// Spec is what is known of one provider, in some of its major versions.
-type Spec struct {
-	// Type is the last part of the provider's source.
-	Type string
-	// Before limits the row to the versions before a major one. Zero means the latest.
-	Before int
-
-	// Nested names the part of the block that has the settings, if they are not at its top.
-	Nested string
-	// NestedIsObject is set if that part is written as an object, and not as a block.
-	NestedIsObject bool
-	Arguments      map[Setting]Argument
-
-	// KubeconfigVariables each name one file, and are tried in order if the code names none.
-	KubeconfigVariables []string
-	// KubeconfigListVariable is tried after those, and names a list of files.
-	KubeconfigListVariable string
-	// DefaultKubeconfig is read if nothing names a file. A provider that has a
-	// default takes no list of files. One that has none falls back to [Fallback].
-	DefaultKubeconfig string
-
-	// OfflineTypes are its resources and data sources that need no cluster.
-	OfflineTypes []string
-	// Companion is the provider that a module is usually passed together with this one.
-	Companion string
-	// NoHostError is what Terraform prints when the provider has no host.
-	NoHostError string
-	// ContextNeedsKubeconfig is set if naming a context fails when no file is read.
-	ContextNeedsKubeconfig bool
-	// ExecSkipsKubeconfigIn is the source of the fork that reads no kubeconfig if its block has an exec.
-	ExecSkipsKubeconfigIn string
-	// AcceptsV1alpha1 is set if a login command may still speak that version.
-	AcceptsV1alpha1 bool
-}
-
-// Fallback is where a provider goes that has no host.
-const Fallback = "http://localhost"
 
 // specs is the table of providers. Among the rows of one type, the oldest comes first.
 var specs = sync.OnceValue(func() []Spec {
@@ -123,7 +46,7 @@ var specs = sync.OnceValue(func() []Spec {
 		ExecSkipsKubeconfigIn: "alekc/kubectl",
 	})
 
-	return []Spec{version1(kubernetes), kubernetes, version1(helm2), helm2, helm3, kubectl}
+	return []Spec{version1(kubernetes), kubernetes, version1(helm2), helm2, helm3, kubectl, flux(), argocd(), kustomization()}
 })
 
 // kubernetesArguments returns those of the kubernetes provider, which others have copied.
@@ -180,16 +103,4 @@ func needsCluster(providerType, resourceType string) bool {
 	return slices.ContainsFunc(specs(), func(s Spec) bool {
 		return s.Type == providerType && !slices.Contains(s.OfflineTypes, resourceType)
 	})
-}
-
-// Name returns what the provider's code calls a setting.
-func (s Spec) Name(setting Setting) string { return s.Arguments[setting].Name }
-
-// HasDefaultKubeconfig reports whether the provider reads a kubeconfig unless it is told not to.
-func (s Spec) HasDefaultKubeconfig() bool { return s.DefaultKubeconfig != "" }
-
-// Speaks reports whether the provider accepts a login command of an API version.
-func (s Spec) Speaks(apiVersion string) bool {
-	version, isOfLogins := strings.CutPrefix(apiVersion, "client.authentication.k8s.io/")
-	return isOfLogins && (version == "v1" || version == "v1beta1" || version == "v1alpha1" && s.AcceptsV1alpha1)
 }

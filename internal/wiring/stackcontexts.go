@@ -118,6 +118,9 @@ func reachedBy(providers []*Provider) StackContexts {
 // variable's value here shows no such thing, since the apply may have been given another.
 func (p *Provider) hasLeft(names []string) bool {
 	host := p.Given(Host)
+	if p.inline != nil {
+		host = p.Given(KubeconfigText)
+	}
 	if host.Gap.IsVoid {
 		return true
 	}

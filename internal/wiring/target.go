@@ -59,17 +59,19 @@ func (t Target) Why() string { return strings.TrimSpace(t.Reference + " " + t.Re
 func (p *Provider) findTarget() (Target, Cluster) {
 	var t Target
 	var c Cluster
-	host := p.Effective(Host)
+	host := p.host()
 	switch {
+	case p.Obstacle != tfeval.Gap{}:
+		t = Target{Kind: Unknown, Reference: p.Obstacle.Reference, Reason: p.Obstacle.Reason}
 	case !host.IsEmpty():
 		t, c = p.targetOfHost(host)
-		t = following(t, p.VariableFor(Host))
-	case p.Block == nil && len(p.Wiring.evaluation.Missing) > 0:
+		t = following(t, p.hostChooser())
+	case p.mayHaveUnseenBlock():
 		t = Target{Kind: Unknown, Reference: "its block", Reason: "may be in code that is not known"}
 	case p.Kubeconfig.IsRead():
 		t, c = p.targetOfKubeconfig()
 	default:
-		t = Target{Kind: Unconfigured, Server: Fallback}
+		t = Target{Kind: Unconfigured, Server: p.Spec.fallback()}
 	}
 	t.Identity = c.Identity
 	t.Server = contexts.PrintableServer(t.Server)
@@ -90,12 +92,16 @@ func (p *Provider) findTarget() (Target, Cluster) {
 	t.IsOutdated = disagreesWithState(match, c)
 	if !host.IsEmpty() && len(c.Servers) > 0 {
 		ca := c.CA
-		if same.IsPEM(p.GivenCA()) {
-			ca = p.GivenCA()
+		if same.IsPEM(p.caOfHost()) {
+			ca = p.caOfHost()
 		}
 		t.IsOutdated = t.IsOutdated || same.CA(match.CA(), ca) == same.No
 	}
 	return t, c
+}
+
+func (p *Provider) mayHaveUnseenBlock() bool {
+	return p.Block == nil && len(p.Wiring.evaluation.Missing) > 0
 }
 
 // isEndpointOfResource reports whether a host is just what a cluster's resource gives. That is no secret, even if it is marked as one.
@@ -123,7 +129,7 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 	case host.IsKnown():
 		t.Server = p.withScheme(host.Text())
 		if c.Resource == nil && len(c.Servers) == 0 {
-			c = p.Wiring.clusterAt(t.Server, p.GivenCA(), "")
+			c = p.Wiring.clusterAt(t.Server, p.caOfHost(), "")
 		}
 		c.Servers = append(slices.Clip(c.Servers), t.Server)
 		return t, c
@@ -183,7 +189,7 @@ func (p *Provider) targetOfKubeconfig() (Target, Cluster) {
 	case !k.IsKnown():
 		return unknownTarget(k.Gap), Cluster{}
 	case k.Unreadable != "":
-		t := Target{Kind: Unconfigured, Server: Fallback, Reference: k.Unreadable, Reason: "cannot be read"}
+		t := Target{Kind: Unconfigured, Server: p.Spec.fallback(), Reference: k.Unreadable, Reason: "cannot be read"}
 		return following(t, k.Variable), Cluster{}
 	case k.Cluster == nil && k.IsPinned:
 		reference := "the context " + Printable(p.Given(KubeconfigContext))

@@ -33,6 +33,8 @@ type Wiring struct {
 	// Providers are those that talk to a cluster. If the code has a fault,
 	// nothing can be said of them, and there are none.
 	Providers []*Provider
+	// WithoutCluster are those of the same types that are set up to need none, such as an argocd with a server of its own.
+	WithoutCluster []*Provider
 	// ClusterResources are the resources that make or read a cluster. A fault leaves this empty too.
 	ClusterResources []*tfeval.Resource
 	// NotInstalled has the addresses of the modules of which nothing is known.
@@ -77,10 +79,18 @@ func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, err
 	w.inState = clustersIn(w.State)
 	for _, p := range providers {
 		if spec, talksToCluster := specOf(p.Type, w.Versions); talksToCluster {
-			w.Providers = append(w.Providers, w.newProvider(p, spec, users[p]))
+			w.add(w.newProvider(p, spec, users[p]))
 		}
 	}
 	return w, nil
+}
+
+func (w *Wiring) add(p *Provider) {
+	if p.NeedsCluster() {
+		w.Providers = append(w.Providers, p)
+	} else {
+		w.WithoutCluster = append(w.WithoutCluster, p)
+	}
 }
 
 // Faults returns the syntax errors in the stack's files.
@@ -159,14 +169,19 @@ func TalksToCluster(providerType, resourceType string) bool {
 
 // DefaultProvider returns the root's default one of a type, even if no code uses it, as when
 // a plan destroys what the code no longer has. It is nil for a type that talks to no cluster.
+// The provider is added to the wiring, and may be one that needs no cluster.
 func (w *Wiring) DefaultProvider(providerType string) *Provider {
 	evaluated := w.Root.Default(providerType)
 	spec, talksToCluster := specOf(providerType, w.Versions)
 	if evaluated == nil || !talksToCluster {
 		return nil
 	}
-	if w.ProviderOf(evaluated) == nil {
-		w.Providers = append(w.Providers, w.newProvider(evaluated, spec, nil))
+	for _, p := range slices.Concat(w.Providers, w.WithoutCluster) {
+		if p.Provider == evaluated {
+			return p
+		}
 	}
-	return w.ProviderOf(evaluated)
+	p := w.newProvider(evaluated, spec, nil)
+	w.add(p)
+	return p
 }
