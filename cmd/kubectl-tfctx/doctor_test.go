@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,15 +31,18 @@ func runIn(t *testing.T, dir string, env []string, args ...string) []byte {
 
 // TestDoctorCases holds each root in testdata/doctor to its comments. Its findings
 // must be exactly those of its "want" and "note" lines, and the printed fixes must
-// end the wanted ones without bringing anything above a note.
+// end the wanted ones without bringing anything above a note. So must --fix, if the
+// case says "mend: yes"; otherwise that has to leave every file alone.
 func TestDoctorCases(t *testing.T) {
 	home := t.TempDir()
 	runIn(t, home, []string{"HOME=" + home}, "sync", "-")
 	runIn(t, home, []string{"HOME=" + home}, "use", "main")
+	path := loginPrograms(t)
 
 	for _, root := range fixture.Roots(filepath.Join("..", "..", "testdata", "doctor")) {
 		t.Run(root.Rule+"/"+root.Name, func(t *testing.T) {
-			c := doctorCase{Root: root, dir: t.TempDir(), env: append(root.Says("env"), "HOME="+home)}
+			t.Parallel()
+			c := doctorCase{Root: root, dir: t.TempDir(), env: append([]string{"HOME=" + home, "PATH=" + path}, root.Says("env")...)}
 			root.Write(c.dir)
 			findings := c.findings(t)
 
@@ -49,11 +54,26 @@ func TestDoctorCases(t *testing.T) {
 			if got := labelsOf(findings); !slices.Equal(got, want) {
 				t.Fatalf("got %q, want %q", got, want)
 			}
+			c.mend(t, c.wanted(t, findings))
 			if root.Says("fix") == nil {
 				c.applyFixes(t, c.wanted(t, findings))
 			}
 		})
 	}
+}
+
+// loginPrograms returns a folder in which doctor finds the usual ones. They are never run.
+func loginPrograms(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, name := range []string{"aws", "aws-iam-authenticator", "aws-vault", "az", "gcloud", "gke-gcloud-auth-plugin", "kubectl-tfctx", "kubelogin"} {
+		for _, extension := range []string{"", ".exe"} {
+			if err := os.WriteFile(filepath.Join(dir, name+extension), nil, 0o700); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	return dir
 }
 
 type doctorCase struct {
@@ -115,6 +135,53 @@ func (c doctorCase) applyFixes(t *testing.T, left []doctor.Finding) {
 		c.env = slices.DeleteFunc(c.env, func(v string) bool { return strings.Contains(f.Fix, "unset "+strings.Split(v, "=")[0]) })
 		left = c.wanted(t, c.findings(t))
 	}
+}
+
+// mend runs --fix on a copy of the case, with any flags that follow its "mend: yes".
+func (c doctorCase) mend(t *testing.T, wanted []doctor.Finding) {
+	t.Helper()
+	c.dir = t.TempDir()
+	c.Write(c.dir)
+	before := filesIn(t, c.dir)
+	flags, isMended := strings.CutPrefix(strings.Join(c.Says("mend"), ""), "yes")
+	fix := append([]string{"doctor", "--fix", "--fail-on", "never"}, strings.Fields(flags)...)
+	runIn(t, c.dir, c.env, fix...)
+	after := filesIn(t, c.dir)
+
+	if !isMended {
+		if !maps.Equal(before, after) {
+			t.Fatalf("--fix has changed it: %v", after)
+		}
+		if slices.ContainsFunc(wanted, func(f doctor.Finding) bool { return f.Manual == "" && f.Severity != doctor.Note }) {
+			t.Fatalf("a finding does not say why it is left: %+v", wanted)
+		}
+		return
+	}
+	if left := c.wanted(t, c.findings(t)); len(left) > 0 {
+		t.Fatalf("--fix has left %+v\n%v", left, after)
+	}
+	runIn(t, c.dir, c.env, fix...)
+	if again := filesIn(t, c.dir); !maps.Equal(after, again) {
+		t.Fatalf("a second --fix has changed it: %v", again)
+	}
+}
+
+// filesIn returns the content of each file below a directory.
+func filesIn(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	contents := map[string]string{}
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		contents[path] = string(content)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return contents
 }
 
 func TestEveryRuleHasCasesAndASection(t *testing.T) {

@@ -26,6 +26,10 @@ func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, unmatched []doctor.Ba
 
 	merged := doctor.Merge(diagnoses)
 	report := newDoctorJSON(merged)
+	if flags.output == formatSARIF {
+		// Whatever reads SARIF has its own way to hide notes.
+		return printJSON(a.Out, newSARIF(doctor.Rules(), report.Findings, a.versionString()))
+	}
 	summary := summariseDiagnoses(report)
 	var shown []doctor.Finding
 	for i := range merged {
@@ -36,16 +40,16 @@ func (a *app) printDiagnoses(diagnoses []doctor.Diagnosis, unmatched []doctor.Ba
 		a.statusf("%s not shown; add --notes", count(hidden, "note"))
 	}
 
-	switch flags.output {
-	case formatSARIF:
-		return printJSON(a.Out, newSARIF(doctor.Rules(), shown, a.versionString()))
-	case formatGitHub:
+	if flags.output == formatGitHub {
 		_, err := io.WriteString(a.Out, annotations(shown)+notice(summary))
 		return err
-	default:
-		examined := count(len(report.Providers), "provider") + " in " + count(len(diagnoses), "root")
-		return a.printDiagnosesAsText(merged, examined+": "+summary)
 	}
+	examined := count(len(report.Providers), "provider") + " in " + count(len(diagnoses), "root")
+	err := a.printDiagnosesAsText(merged, examined+": "+summary)
+	if !flags.fix.isAsked() {
+		a.suggestFix(shown)
+	}
+	return err
 }
 
 func (a *app) printDiagnosesAsText(diagnoses []doctor.Diagnosis, lastLine string) error {

@@ -18,6 +18,7 @@ type doctorFlags struct {
 	stackFlags
 
 	baseline baselineFlags
+	fix      fixFlags
 
 	recursive, allEnvs, remote, strict, notes bool
 	failOn, output                            string
@@ -28,15 +29,20 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [DIR...]",
 		Short: "Say which cluster each provider reaches, and what will go wrong",
-		Long: `Read Terraform code, and say which cluster each kubernetes, helm and kubectl
-provider reaches and how it is mis-wired. It needs no Terraform, init, state or
-network, and runs nothing from the checkout.
+		Long: `Read Terraform code, and say which cluster each kubernetes, helm, kubectl, flux,
+argocd and kustomization provider reaches and how it is mis-wired. It needs no
+Terraform, init, state or network, and runs nothing from the checkout.
+
+--fix mends what needs no choice. It never guesses a cluster, and moves no object
+to another.
 
 A comment "# tfctx:ignore RULE" on or above the line silences a finding, and
 .tfctx.yaml can change a rule's severity or turn it off.`,
 		Example: examples(
 			"This directory", "doctor",
 			"With the variables that the apply gets", "doctor --var-file prod.tfvars",
+			"See the fixes, then make them", "doctor --diff",
+			"", "doctor --fix",
 			"A repository, for code scanning", "doctor --recursive --fail-on warning -o sarif > tfctx.sarif",
 			"In an old repository: record what is there, then fail only on what is new",
 			"doctor --recursive --write-baseline tfctx-baseline.json",
@@ -45,6 +51,9 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding, and
 		ValidArgsFunction: completeFiles,
 		RunE: func(cmd *cobra.Command, dirs []string) error {
 			if err := f.baseline.check(cmd); err != nil {
+				return err
+			}
+			if err := f.fix.check(cmd); err != nil {
 				return err
 			}
 			if len(dirs) == 0 {
@@ -62,6 +71,7 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding, and
 	choiceFlag(cmd, &f.failOn, "fail-on", "", "exit with 3 at this `SEVERITY`", append(plain.Strings(doctor.Severities()), "never")...)
 	strictFlag(cmd, &f.strict)
 	flags.BoolVar(&f.notes, "notes", false, "show the notes, which are otherwise only counted")
+	f.fix.add(a, cmd)
 	f.baseline.add(cmd)
 	outputFlag(cmd, &f.output, formatGitHub, formatSARIF)
 	return cmd
@@ -72,11 +82,8 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 	if err != nil {
 		return err
 	}
-	diagnoses, err := doctor.Run(ctx, request)
+	diagnoses, err := a.examine(ctx, request, f.fix)
 	if err != nil {
-		return err
-	}
-	if err := doctor.ApplySettings(diagnoses); err != nil {
 		return err
 	}
 	unmatched, err := a.applyBaseline(diagnoses, f.baseline)
@@ -93,13 +100,33 @@ func (a *app) doctor(ctx context.Context, named []string, f doctorFlags) error {
 			a.statusf("%s: %s", d.Label, note)
 		}
 	}
-	if err := a.printDiagnoses(diagnoses, unmatched, f); err != nil {
-		return err
+	if !f.fix.diff {
+		if err := a.printDiagnoses(diagnoses, unmatched, f); err != nil {
+			return err
+		}
 	}
 	if slices.ContainsFunc(diagnoses, f.needsAttention) {
 		return exit(exitAttention)
 	}
 	return nil
+}
+
+// examine returns the diagnoses as the project's settings have them, after any fixes.
+func (a *app) examine(ctx context.Context, request doctor.Request, fix fixFlags) ([]doctor.Diagnosis, error) {
+	if err := fix.checkContext(request); err != nil {
+		return nil, err
+	}
+	diagnoses, err := doctor.Run(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	if err := doctor.ApplySettings(diagnoses); err != nil {
+		return nil, err
+	}
+	if !fix.isAsked() {
+		return diagnoses, nil
+	}
+	return a.mend(ctx, request, diagnoses, fix)
 }
 
 func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, error) {
@@ -112,7 +139,7 @@ func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, erro
 	if err != nil {
 		return doctor.Request{}, err
 	}
-	return doctor.Request{Opener: opener, Locations: locations, Stack: reading, Contexts: set}, nil
+	return doctor.Request{Opener: opener, Locations: locations, Stack: reading, Contexts: set, Named: named, Context: f.fix.context}, nil
 }
 
 func (f doctorFlags) needsAttention(d doctor.Diagnosis) bool {

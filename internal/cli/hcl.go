@@ -57,7 +57,7 @@ the cluster's), and "context" (the kubeconfig; the default for the rest).`,
 	flags.BoolVar(&f.all, "all", false, "every context")
 	choiceFlag(cmd, &f.style, "style", "", "where the settings come from, a `STYLE`", plain.Strings(snippet.Styles())...)
 	flags.StringSliceVar(&f.providers, "provider", nil, "the `PROVIDERS`, among kubernetes (the default), helm, kubectl and flux")
-	completeFlag(cmd, "provider", completeList(plain.Strings(snippet.Providers())))
+	completeFlag(cmd, "provider", completeList(plain.Strings(snippet.AllProviders())))
 	flags.StringVar(&f.Alias, "alias", "", "give a single context's blocks this `ALIAS`")
 	flags.BoolVar(&f.Token, "token", false, "log in by a short-lived token, for runners without the vendor's program")
 	authFlag(cmd, &f.auth)

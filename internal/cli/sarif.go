@@ -25,7 +25,8 @@ type sarifRun struct {
 			Rules   []sarifRule `json:"rules"`
 		} `json:"driver"`
 	} `json:"tool"`
-	Results []sarifResult `json:"results"`
+	ColumnKind string        `json:"columnKind"`
+	Results    []sarifResult `json:"results"`
 }
 
 type sarifText struct {
@@ -43,18 +44,31 @@ type sarifResult struct {
 	Message   sarifText       `json:"message"`
 	Locations [1]struct {
 		Physical struct {
-			Artifact struct {
-				URI string `json:"uri"`
-			} `json:"artifactLocation"`
-			Region struct {
+			Artifact sarifArtifact `json:"artifactLocation"`
+			Region   struct {
 				Line int `json:"startLine"`
 			} `json:"region"`
 		} `json:"physicalLocation"`
 	} `json:"locations"`
+	Fixes []sarifFix `json:"fixes,omitempty"`
+}
+
+type sarifArtifact struct {
+	URI string `json:"uri"`
+}
+
+func sarifArtifactOf(file string) sarifArtifact {
+	// Code scanning wants paths from the top of the checkout, where it runs.
+	path, isInside := pathInCheckout(file, ".")
+	uri := url.URL{Path: path}
+	if !isInside {
+		uri.Scheme = "file"
+	}
+	return sarifArtifact{URI: uri.String()}
 }
 
 func newSARIF(rules []doctor.Rule, findings []doctor.Finding, version string) sarifLog {
-	run := sarifRun{Results: []sarifResult{}}
+	run := sarifRun{ColumnKind: "unicodeCodePoints", Results: []sarifResult{}}
 	driver := &run.Tool.Driver
 	driver.Name = "kubectl-tfctx"
 	driver.Version = version
@@ -67,14 +81,9 @@ func newSARIF(rules []doctor.Rule, findings []doctor.Finding, version string) sa
 			text += "\nIn Terraform: " + f.Terraform
 		}
 		result := sarifResult{Rule: f.Rule, Level: f.Severity, Message: sarifText{strings.TrimSpace(text + "\n" + f.Advice + "\n\n" + f.Fix)}}
-		// Code scanning wants paths from the top of the checkout, where it runs.
-		path, isInside := pathInCheckout(f.File, ".")
-		uri := url.URL{Path: path}
-		if !isInside {
-			uri.Scheme = "file"
-		}
+		result.Fixes = sarifFixesOf(f)
 		at := &result.Locations[0].Physical
-		at.Artifact.URI = uri.String()
+		at.Artifact = sarifArtifactOf(f.File)
 		at.Region.Line = f.Line
 		run.Results = append(run.Results, result)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -102,7 +101,7 @@ func (b Baseline) Write() error {
 	if err != nil {
 		return err
 	}
-	if err := b.replaceFile(append(text, '\n'), mode); err != nil {
+	if err := files.Replace(b.Path, append(text, '\n'), mode); err != nil {
 		return problem.New("%s: the baseline cannot be written: %w", b.Path, problem.OS(err)).
 			Try("check that its folder exists, and that you may write there")
 	}
@@ -115,20 +114,4 @@ func (b Baseline) checkReplaceable(info fs.FileInfo) error {
 	}
 	_, err := readBaselineEntries(b.Path)
 	return err
-}
-
-// replaceFile renames a finished draft into place. If the path is a link, the link stays.
-func (b Baseline) replaceFile(text []byte, mode fs.FileMode) error {
-	target := files.RealPath(b.Path)
-	draft, err := os.CreateTemp(filepath.Dir(target), ".tfctx-draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-
-	_, writeErr := draft.Write(text)
-	if err := errors.Join(writeErr, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), target)
 }

@@ -25,6 +25,10 @@ type Request struct {
 	Locations []stack.Location
 	Stack     stack.Request
 	Contexts  *contexts.Set
+	// Named has the directories that the user gave. Edits stay within these and the stacks' repositories.
+	Named []string
+	// Context, if it is set, is the user's answer where a fix needs a cluster to be chosen.
+	Context string
 }
 
 // Diagnosis is the result for one stack. It keeps none of the stack's code or
@@ -49,6 +53,8 @@ type Diagnosis struct {
 
 	// realDir is the stack's directory as an absolute path without links.
 	realDir string
+	// codeDirs has the directory of each of its modules.
+	codeDirs []string
 	// hasSyntaxError stays set when a baseline takes the finding out.
 	hasSyntaxError bool
 }
@@ -97,14 +103,15 @@ func Run(ctx context.Context, r Request) ([]Diagnosis, error) {
 	examinations := cloud.NewPool()
 	all := cloud.Each(r.Locations, func(l stack.Location) Diagnosis {
 		d, _ := cloud.Call(ctx, examinations, func() (Diagnosis, error) {
-			return diagnose(ctx, r.Opener.OpenAt(l, r.Stack), r.Contexts), nil
+			return r.diagnose(ctx, l), nil
 		})
 		return d
 	})
 	return all, context.Cause(ctx)
 }
 
-func diagnose(ctx context.Context, s *stack.Stack, known *contexts.Set) Diagnosis {
+func (r Request) diagnose(ctx context.Context, l stack.Location) Diagnosis {
+	s := r.Opener.OpenAt(l, r.Stack)
 	d := Diagnosis{
 		Location: stack.Location{Dir: s.Name, Env: s.Env()},
 		Label:    s.Label(),
@@ -112,12 +119,19 @@ func diagnose(ctx context.Context, s *stack.Stack, known *contexts.Set) Diagnosi
 		IsUnit:   s.IsUnit(),
 		realDir:  s.Dir,
 	}
-	w, err := wiring.New(ctx, s, known)
+	w, err := wiring.New(ctx, s, r.Contexts)
 	if err != nil {
 		d.Err = fmt.Errorf("%s: %w", s.Label(), err)
 		return d
 	}
-	d.Findings, d.Silenced.ByComments = Examine(w)
+	d.Findings, d.Silenced.ByComments = findingsBy(Rules(), w)
+	editor := newEditor(w, r)
+	for i := range d.Findings {
+		editor.addEdits(&d.Findings[i])
+	}
+	for _, m := range w.Code.Modules() {
+		d.codeDirs = append(d.codeDirs, m.Dir)
+	}
 	d.hasSyntaxError = len(w.Faults()) > 0
 	if !errors.Is(w.StateErr, stack.ErrUndecided) {
 		d.Err = w.StateErr

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfctx/kubectl-tfctx/internal/hcledit"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
@@ -46,11 +47,20 @@ type Finding struct {
 	// taken out, so it is for display, and must never be written to a file.
 	Advice string `json:"advice"`
 	Fix    string `json:"fix"`
+	// Edits mend the fault in the files as they are now, and Caution says what else they bring about.
+	Edits   []hcledit.Edit `json:"edits"`
+	Caution string         `json:"caution,omitempty"`
+	// Manual says, if there are no edits, what a person has to choose or do.
+	Manual string `json:"manual,omitempty"`
 
 	// at is the place that a provider's rule points at, if that is not the provider's block.
 	at hcl.Range
-	// isIgnored is set if a comment in the code silences the finding.
-	isIgnored bool
+	// mend makes the edits. It is nil if only a person can.
+	mend func(*patch)
+	// usesContext is set if the edits put in the context that the user has chosen.
+	usesContext bool
+	// around has the blocks that the place is in, where a comment silences it too.
+	around []hcl.Range
 	// providerIndex keeps the findings of one line in the order of their providers.
 	providerIndex int
 	// provider is the one that a provider's rule has found it in.

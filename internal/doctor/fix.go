@@ -37,6 +37,9 @@ func codeOf(p *wiring.Provider) providerCode {
 }
 
 func (c providerCode) find(setting wiring.Setting) *node {
+	if !c.spec.Has(setting) {
+		return nil
+	}
 	return c.settings.find(c.spec.Name(setting))
 }
 
@@ -49,6 +52,14 @@ func (c providerCode) set(setting wiring.Setting, source string) {
 func (c providerCode) remove(settings ...wiring.Setting) {
 	for _, setting := range settings {
 		c.settings.remove(c.spec.Name(setting))
+	}
+}
+
+// add puts new settings last, in the syntax of the others.
+func (c providerCode) add(settings ...*node) {
+	for _, setting := range settings {
+		setting.writeAsObject(c.settings.isObject)
+		c.settings.children = append(c.settings.children, setting)
 	}
 }
 
@@ -67,6 +78,39 @@ func edit(p *wiring.Provider, change func(providerCode) bool) string {
 	return rewire(p, p.Cluster)
 }
 
+// offer shows a change to a provider's settings as the finding's fix, and has --fix make it. With
+// an obstacle, which says why a person has to decide, it is only shown.
+func (f *Finding) offer(p *wiring.Provider, obstacle string, change func(providerCode) bool) {
+	f.Fix = edit(p, change)
+	f.mend = func(x *patch) {
+		x.leave(obstacle)
+		x.changeProvider(p, change)
+	}
+}
+
+// caution adds what the user should know of a fix that has been offered.
+func (f *Finding) caution(text string) {
+	mend := f.mend
+	f.mend = func(x *patch) {
+		mend(x)
+		x.caution = text
+	}
+}
+
+// changeProvider adds the edits for a change to a provider's settings. A provider without a block gets one.
+func (x *patch) changeProvider(p *wiring.Provider, change func(providerCode) bool) {
+	code := codeOf(p)
+	switch {
+	case !code.settings.isEditable() || !change(code):
+		x.leave(notWrittenOut)
+	case p.Block != nil:
+		x.changeBlock(p.Block, code.block)
+	case len(p.Users) > 0:
+		x.requireInRoot(p)
+		x.addBlock(x.placeForProvider(p.Users[0]), x.sourceOf(code.block))
+	}
+}
+
 // rewire returns the provider's block with all its settings made anew: for a
 // cluster or, if too little is known of that, from variables.
 func rewire(p *wiring.Provider, c wiring.Cluster) string {
@@ -74,18 +118,23 @@ func rewire(p *wiring.Provider, c wiring.Cluster) string {
 	if p.Block.Has("for_each") {
 		return ""
 	}
+	// A provider that takes no host cannot be given one.
+	if !p.Spec.Has(wiring.Host) {
+		return ""
+	}
 	// The references to a resource would be the root's, which a module cannot use.
 	if !p.Module.IsRoot() {
 		c.Resource = nil
 	}
-	fresh := newProviderBlock(p.Wiring, c, p.Type, p.Alias)
+	fresh := newProviderBlock(p.Wiring, c, p.Type, p.Alias, p.Block.Has("git")).code
 	fresh = strings.Replace(fresh, "provider "+quote(p.Type), "provider "+quote(p.Name), 1)
 
 	// What the old block has beside the connection stays.
 	kept := codeOf(p).block
 	kept.remove("alias", p.Spec.Nested)
 	for setting, argument := range p.Spec.Arguments {
-		if setting != wiring.TLSServerName {
+		// Beside a nested part, an argument of the same name means something else, as argocd's password does.
+		if setting != wiring.TLSServerName && !p.Spec.VariablesNeedNested {
 			kept.remove(argument.Name)
 		}
 	}

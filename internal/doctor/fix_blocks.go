@@ -15,10 +15,17 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
 )
 
+// newBlock is the code of a provider's block, with the variables that it needs.
+type newBlock struct {
+	code string
+	// readsResource is set if it takes its cluster from the resource, or from a module's outputs.
+	readsResource bool
+}
+
 // newProviderBlock returns a block for the root that reaches a cluster. It reads
 // the cluster's resource or a module's outputs; failing that it has the literal
-// host; failing that it reads variables.
-func newProviderBlock(w *wiring.Wiring, c wiring.Cluster, providerType, alias string) string {
+// host; failing that it reads variables. If the caller has flux's git argument, that is left out.
+func newProviderBlock(w *wiring.Wiring, c wiring.Cluster, providerType, alias string, hasGit bool) newBlock {
 	t := imagineContext(c, w.Root.Module)
 	options := snippet.Options{
 		Style:     snippet.Variables,
@@ -26,6 +33,15 @@ func newProviderBlock(w *wiring.Wiring, c wiring.Cluster, providerType, alias st
 		Alias:     alias,
 		Helm2:     w.Versions.Below("helm", 3),
 		Required:  snippet.HasKubectl,
+		HasFlux:   true,
+	}
+	if hasGit {
+		options.FluxGit = placeholderText
+	}
+	// The kubernetes block of argocd is written as that of helm 2 is.
+	if providerType == "argocd" {
+		options.Providers = []snippet.Provider{snippet.Helm}
+		options.Helm2 = true
 	}
 	if c.Resource != nil && c.Resource.WaitsFor() == "" {
 		references, areEnough := c.Resource.References("")
@@ -46,7 +62,9 @@ func newProviderBlock(w *wiring.Wiring, c wiring.Cluster, providerType, alias st
 		options.Style = snippet.Variables
 		code, _ = t.blocks(options)
 	}
-	return withoutDeclaredVariables(format(code), w.Root.Code)
+	code = strings.Replace(code, "\n  git = "+placeholderText+"\n", "", 1)
+	code = strings.Replace(code, "provider "+quote(string(options.Providers[0])), "provider "+quote(providerType), 1)
+	return newBlock{code: withoutDeclaredVariables(format(code), w.Root.Code), readsResource: options.Style == snippet.Resource}
 }
 
 // withoutDeclaredVariables drops the variable blocks that a module has already.

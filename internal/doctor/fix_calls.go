@@ -7,6 +7,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
+	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
 )
 
 // supplyProvider returns the code that gives a module's call a provider for a
@@ -17,8 +18,12 @@ func supplyProvider(w *wiring.Wiring, m *tfeval.Module, c wiring.Cluster, provid
 			return callPassing(m, providerType, p.LocalName())
 		}
 	}
+	// A whole block cannot be written for every type of provider.
+	if !slices.Contains(snippet.AllProviders(), snippet.Provider(providerType)) {
+		return ""
+	}
 	alias := freeAlias(w, m, providerType)
-	return newProviderBlock(w, c, providerType, alias) + "\n" + callPassing(m, providerType, providerType+"."+alias)
+	return newProviderBlock(w, c, providerType, alias, false).code + "\n" + callPassing(m, providerType, providerType+"."+alias)
 }
 
 // freeAlias returns an alias for a module's provider that the root does not have yet.

@@ -24,6 +24,12 @@ func (s sourceLines) of(file string) []string {
 	return s.byFile[file]
 }
 
+// silence reports whether a comment at a finding, or at the block that it is about, silences it.
+func (s sourceLines) silence(f Finding) bool {
+	isIgnoredAt := func(at hcl.Range) bool { return s.isIgnored(f.Rule, at) }
+	return isIgnoredAt(f.at) || slices.ContainsFunc(f.around, isIgnoredAt)
+}
+
 // isIgnored reports whether a comment on a line, or among the comments just above it, silences a rule.
 func (s sourceLines) isIgnored(rule string, at hcl.Range) bool {
 	lines := s.of(at.Filename)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/hcledit"
 )
 
 // sharedFault is the same for the findings that several stacks have in one piece of code.
@@ -76,6 +77,9 @@ func (g *faultGroup) asOne() Finding {
 	one.Stacks = g.labels
 	fixDiffers := slices.ContainsFunc(g.findings, func(f *Finding) bool { return f.Fix != one.Fix })
 	messageDiffers := slices.ContainsFunc(g.findings, func(f *Finding) bool { return f.Message != one.Message })
+	if slices.ContainsFunc(g.findings, func(f *Finding) bool { return !slices.EqualFunc(f.Edits, one.Edits, isSameChange) }) {
+		one.Edits = nil
+	}
 	if messageDiffers {
 		one.Message += " (This is for " + g.labels[0] + "; the details differ between the stacks.)"
 	}
@@ -85,4 +89,11 @@ func (g *faultGroup) asOne() Finding {
 		one.Advice += " The code for that differs between the stacks: run doctor on one to see it."
 	}
 	return one
+}
+
+// isSameChange compares two edits, though two stacks may spell the path of one file differently.
+func isSameChange(a, b hcledit.Edit) bool {
+	a.File = files.RealPath(a.File)
+	b.File = files.RealPath(b.File)
+	return a == b
 }

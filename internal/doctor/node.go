@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,15 +11,18 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfctx/kubectl-tfctx/internal/hcledit"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
-// node is a copy of a block or an argument of the user's, without its secrets,
-// to be changed and printed as a fix. It has either a value or children.
+// node is a copy of a block or an argument of the user's, to be changed by a fix.
+// It has either a value or children.
 type node struct {
 	name string
 	at   hcl.Range
-	// value is the source of an argument.
+	// whole is all of it in its file, and inner its value or its braces. Both are empty for what a fix has added.
+	whole, inner hcledit.Span
+	// value is the source of an argument. It may hold a secret.
 	value string
 
 	children []*node
@@ -35,7 +37,7 @@ func quote(text string) string { return string(hclwrite.TokensForValue(cty.Strin
 func format(source string) string { return string(hclwrite.Format([]byte(source))) }
 
 func copyBlock(b *tfconfig.Block) *node {
-	n := &node{name: b.Name(), header: b.Type, at: b.At}
+	n := &node{name: b.Name(), header: b.Type, at: b.At, whole: spanOfBlock(b), inner: hcledit.SpanOf(b.Braces)}
 	for _, label := range b.Labels {
 		n.header += " " + quote(label)
 	}
@@ -50,19 +52,35 @@ func copyBlock(b *tfconfig.Block) *node {
 	return n
 }
 
-// copyArgument gives children to an object that stands for a block, as in helm 3 and in JSON.
-func copyArgument(name string, source []byte, at hcl.Range) *node {
+func spanOfBlock(b *tfconfig.Block) hcledit.Span {
+	return hcledit.Span{Start: b.At.Start.Byte, End: b.Braces.End.Byte}
+}
+
+// parseValue returns the expression of an argument's source, and the bytes that its ranges are in.
+func parseValue(value string) (hclsyntax.Expression, []byte) {
 	// A heredoc needs a final line break.
-	source = append(slices.Clip(source), '\n')
+	source := []byte(value + "\n")
 	expr, _ := hclsyntax.ParseExpression(source, "", hcl.InitialPos)
+	return expr, source
+}
+
+// copyArgument gives children to an object that stands for a block, as in helm 3 and in JSON.
+func copyArgument(name string, value []byte, at hcl.Range) *node {
+	n := &node{name: name, at: at, whole: hcledit.SpanOf(at)}
+	n.inner = hcledit.Span{Start: at.End.Byte - len(value), End: at.End.Byte}
+	expr, source := parseValue(string(value))
 	items, isBlock := blockItems(name, expr, source)
 	if !isBlock {
-		return &node{name: name, at: at, value: strings.TrimSpace(withoutSecrets(name, source, expr))}
+		n.value = string(value)
+		return n
 	}
-	n := &node{name: name, at: at, isObject: true}
+
+	n.isObject = true
 	for _, item := range items {
 		itemAt := at
 		itemAt.Start.Line += item.KeyExpr.Range().Start.Line - 1
+		itemAt.Start.Byte = n.inner.Start + item.KeyExpr.Range().Start.Byte
+		itemAt.End.Byte = n.inner.Start + item.ValueExpr.Range().End.Byte
 		n.children = append(n.children, copyArgument(unquotedSource(item.KeyExpr, source), item.ValueExpr.Range().SliceBytes(source), itemAt))
 	}
 	return n
@@ -124,11 +142,11 @@ func (n *node) isDynamic() bool { return strings.HasPrefix(n.header, "dynamic") 
 
 // set gives an argument a value. A new argument goes before the first block.
 func (n *node) set(name, value string) {
-	argument := &node{name: name, value: value}
 	if old := n.find(name); old != nil {
-		*old = *argument
+		*old = node{name: name, at: old.at, whole: old.whole, inner: old.inner, value: value}
 		return
 	}
+	argument := &node{name: name, value: value}
 	firstBlock := slices.IndexFunc(n.children, func(child *node) bool { return child.value == "" })
 	if firstBlock < 0 {
 		firstBlock = len(n.children)
@@ -152,24 +170,11 @@ func (n *node) writeAsObject(isObject bool) {
 	}
 }
 
-func (n *node) write(out *strings.Builder) {
-	if n.value != "" {
-		fmt.Fprintf(out, "%s = %s\n", n.name, n.value)
-		return
-	}
-	if n.isObject {
-		out.WriteString(n.name + " = {\n")
-	} else {
-		out.WriteString(cmp.Or(n.header, n.name) + " {\n")
-	}
+// asNew returns n without its place in a file, so that it can be added to another block.
+func (n *node) asNew() *node {
+	n.whole = hcledit.Span{}
 	for _, child := range n.children {
-		child.write(out)
+		child.asNew()
 	}
-	out.WriteString("}\n")
-}
-
-func (n *node) String() string {
-	var out strings.Builder
-	n.write(&out)
-	return format(strings.ReplaceAll(out.String(), "\r", ""))
+	return n
 }

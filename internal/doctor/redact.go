@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/tfctx/kubectl-tfctx/internal/hcledit"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 )
 
@@ -26,28 +27,38 @@ var (
 	secretInText = pattern(`://[^/]*@|://.*\?|(?i)(secret|pass|token|key)[\w-]*\\?"?[=:]`)
 )
 
-// withoutSecrets returns an argument's source, with a placeholder for each literal that may be secret.
-func withoutSecrets(name string, source []byte, expr hclsyntax.Expression) string {
-	var secrets []hcl.Range
-	for _, suspect := range suspectParts(name, source, expr) {
-		if hasLiteral(suspect) {
-			secrets = append(secrets, suspect.Range())
-		}
-	}
-	slices.SortStableFunc(secrets, func(a, b hcl.Range) int { return a.Start.Byte - b.Start.Byte })
+// secretPlaceholder stands for a literal that may be secret.
+const secretPlaceholder = `"(as it is)"`
 
+// withoutSecrets returns an argument's source, with a placeholder for each literal that may be secret.
+func withoutSecrets(name, value string) string {
 	var out strings.Builder
 	copied := 0
-	for _, secret := range secrets {
-		// A secret that starts earlier lies inside one that has been replaced.
-		if secret.Start.Byte >= copied {
-			out.Write(source[copied:secret.Start.Byte])
-			out.WriteString(`"(as it is)"`)
-			copied = min(secret.End.Byte, len(source))
+	for _, secret := range secretsIn(name, value) {
+		out.WriteString(value[copied:secret.Start])
+		out.WriteString(secretPlaceholder)
+		copied = secret.End
+	}
+	return out.String() + value[copied:]
+}
+
+// secretsIn returns the parts of an argument's source that may be secret, in order and apart from each other.
+func secretsIn(name, value string) []hcledit.Span {
+	expr, source := parseValue(value)
+	suspects := suspectParts(name, source, expr)
+	slices.SortStableFunc(suspects, func(a, b hclsyntax.Expression) int { return a.Range().Start.Byte - b.Range().Start.Byte })
+
+	var secrets []hcledit.Span
+	end := 0
+	for _, suspect := range suspects {
+		at := hcledit.SpanOf(suspect.Range())
+		// One that starts earlier lies inside the last.
+		if at.Start >= end && hasLiteral(suspect) {
+			end = min(at.End, len(value))
+			secrets = append(secrets, hcledit.Span{Start: at.Start, End: end})
 		}
 	}
-	out.Write(source[copied:])
-	return out.String()
+	return secrets
 }
 
 // suspectParts returns the parts of an argument whose name, key, flag or text suggests a secret.

@@ -34,7 +34,7 @@ func deferredProviderConfig(p *wiring.Provider) []Finding {
 	switch {
 	case source.Type() == wiring.EKSTokenType:
 		f.Advice = "Log in with a command, which needs no data source."
-		f.Fix = replaceTokenByLogin(p, p.Wiring.ClusterOf(source), source)
+		f.Fix = edit(p, tokenToLogin(p, p.Wiring.ClusterOf(source), source))
 	case made == nil && withLiterals != "":
 		f.Fix = withLiterals
 	default:
@@ -42,6 +42,7 @@ func deferredProviderConfig(p *wiring.Provider) []Finding {
 			return made != nil && canStandIn(p, made, source) && replaceReferences(code.settings, source, made)
 		})
 	}
+	f.mend = func(x *patch) { x.stopWaiting(p, source, made) }
 	return []Finding{f}
 }
 

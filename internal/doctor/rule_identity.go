@@ -33,21 +33,23 @@ func identityMismatch(p *wiring.Provider) []Finding {
 	if len(lacks) == 0 {
 		return nil
 	}
-	return []Finding{{
+	f := Finding{
 		Severity:  Warning,
 		at:        placeOf(p, wiring.Exec),
 		Message:   fmt.Sprintf("The provider %s has a %s that the login of %s lacks, so the two are different users.", aws.Address, problem.All(lacks), p.Address),
 		Terraform: unauthorized,
 		Advice:    "Give the login the same.",
-		Fix: edit(p, func(code providerCode) bool {
-			block := code.find(wiring.Exec)
-			if !block.isEditable() || block.find("args") == nil {
-				return false
-			}
-			block.set("args", appendToList(block.find("args").value, strings.Join(flags, ", ")))
-			return true
-		}),
-	}}
+	}
+	f.offer(p, whyAWSLoginIsNotCopied(aws, p.Module), func(code providerCode) bool {
+		block := code.find(wiring.Exec)
+		if !block.isEditable() || block.find("args") == nil {
+			return false
+		}
+		block.set("args", appendToList(block.find("args").value, strings.Join(flags, ", ")))
+		return true
+	})
+	f.caution("it now logs in as the provider " + aws.Address + " does, and has that user's access")
+	return []Finding{f}
 }
 
 // knownEKSLogin returns who the provider's login command is. It returns false
@@ -94,19 +96,4 @@ func lacksProfile(p *wiring.Provider, login platform.Options, profile tfeval.Val
 	name := profile.Text()
 	isInEnvironment := name != "" && name == p.Wiring.Stack.Environment().Get("AWS_PROFILE")
 	return !isInEnvironment && name != "default"
-}
-
-// appendToList adds items to the source of a list, and keeps its layout.
-func appendToList(list, items string) string {
-	unclosed, endsInBracket := strings.CutSuffix(list, "]")
-	inner, startsWithBracket := strings.CutPrefix(list, "[")
-	isWrittenOut := startsWithBracket && endsInBracket && !strings.HasPrefix(strings.TrimSpace(inner), "for ")
-	if !isWrittenOut {
-		return "concat(" + list + ", [" + items + "])"
-	}
-	closesOnOwnLine := strings.HasSuffix(strings.TrimRight(unclosed, " \t"), "\n")
-	if closesOnOwnLine {
-		return strings.TrimRight(unclosed, ", \t\r\n") + ",\n" + items + ",\n]"
-	}
-	return strings.TrimRight(unclosed, ", ") + ", " + items + "]"
 }

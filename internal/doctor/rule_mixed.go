@@ -14,7 +14,8 @@ func mixedConfig(p *wiring.Provider) []Finding {
 	k := p.Kubeconfig
 	// A file that only a variable brings in is for environment-override to report.
 	readsFile := hasOwnKubeconfig(p) || k.IsRead() && p.Spec.HasDefaultKubeconfig()
-	if readsFile && !k.Gap.Optional && p.Given(wiring.Host).IsSet() {
+	// A provider that finds its kubeconfig as kubectl does cannot be told to leave it out.
+	if readsFile && !p.Spec.FindsKubeconfigAsKubectl && !k.Gap.Optional && p.Given(wiring.Host).IsSet() {
 		return []Finding{hostAndKubeconfig(p)}
 	}
 	if credentials := distinctCredentials(p); len(credentials) > 1 {
@@ -56,14 +57,22 @@ func hostAndKubeconfig(p *wiring.Provider) Finding {
 	if len(p.Credentials()) == 0 {
 		change = keepKubeconfig
 	}
-	return Finding{
+	f := Finding{
 		Severity: Warning,
 		Message: fmt.Sprintf("%s has a host of its own and also reads %s. The two are merged field by field, "+
 			"so the file's credentials can be sent to this host, and its token beats an exec.", p.Address, p.Kubeconfig.Paths[0]),
 		Terraform: anotherUser,
 		Advice:    "Use the one or the other.",
-		Fix:       edit(p, change),
 	}
+	// Only a file that is read by default, beside a whole connection, was never meant to be.
+	obstacle := "choose whether the host or the kubeconfig decides"
+	namesFile := !p.Given(wiring.KubeconfigPath).IsEmpty() || !p.Given(wiring.KubeconfigPaths).IsEmpty() || p.Kubeconfig.IsPinned
+	isWhole := len(p.Credentials()) > 0 && p.Given(wiring.CA).IsSet()
+	if isWhole && !namesFile && !codeOf(p).has(wiring.LoadKubeconfig) {
+		obstacle = ""
+	}
+	f.offer(p, obstacle, change)
+	return f
 }
 
 func severalCredentials(p *wiring.Provider, credentials []wiring.Setting) Finding {

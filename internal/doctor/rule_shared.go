@@ -24,7 +24,7 @@ type sharing struct {
 
 func sharedProvider(p *wiring.Provider) []Finding {
 	s := findSharing(p)
-	if len(s.modules) < 2 || p.Target.Kind == wiring.Unconfigured {
+	if len(s.modules) < 2 || p.Spec.ManagesOtherClusters || p.Target.Kind == wiring.Unconfigured {
 		return nil
 	}
 	var names []string

@@ -22,6 +22,7 @@ func splitProviders(p *wiring.Provider) []Finding {
 			all = append(all, Finding{
 				Severity: Error,
 				at:       m.Call.At,
+				Subject:  m.Call.Address(),
 				Message: fmt.Sprintf("%s is passed %s, which reaches %s, and inherits %s, which reaches %s.",
 					m.Address, passed.Address, passed.Cluster, p.Address, p.Cluster),
 				Terraform: "no error; the apply succeeds, partly into the wrong cluster",

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,7 +13,7 @@ import (
 func noProviderConfig(p *wiring.Provider) []Finding {
 	isUnconfigured := p.Target.Kind == wiring.Unconfigured
 	isEmptyHere := isUnconfigured && !p.Kubeconfig.IsRead()
-	if len(p.Users) == 0 || !namesNoCluster(p) && !isEmptyHere {
+	if len(p.Users) == 0 || !namesNoCluster(p) && !isEmptyHere || switchedOffCluster(p) != "" {
 		return nil
 	}
 	w := p.Wiring
@@ -23,7 +24,7 @@ func noProviderConfig(p *wiring.Provider) []Finding {
 	f := Finding{
 		Severity:  Error,
 		Message:   fmt.Sprintf("Nothing in the code configures %s, which is used by %s.", p.Address, problem.All(userAddresses(p))),
-		Terraform: p.Spec.NoHostError,
+		Terraform: cmp.Or(p.Spec.NoSettingsError, p.Spec.NoHostError),
 		Advice:    "Configure it in the root.",
 	}
 	// The root shows that it means to configure the provider by having a cluster, or an aliased provider.
@@ -33,7 +34,9 @@ func noProviderConfig(p *wiring.Provider) []Finding {
 		f.Message += " That is sound in a reusable module, in a pod, or where Terragrunt or variables configure it."
 	}
 	if !hasOnlyAliased {
+		f.Message += whatTheEnvironmentDoes(p)
 		f.Fix = rewire(p, likeliestCluster(w, p.Users[0], clusters))
+		f.mend = func(x *patch) { x.configure(p) }
 		return []Finding{f}
 	}
 
@@ -42,7 +45,8 @@ func noProviderConfig(p *wiring.Provider) []Finding {
 	for _, user := range p.Users {
 		if user.Certain || f.Severity == Note {
 			f.at = wiring.PlaceInRoot(user)
-			f.Message = fmt.Sprintf("%s uses the default %s provider, and only aliased ones are configured.", user.Address, p.Type)
+			f.Message = fmt.Sprintf("%s uses the default %s provider, and only aliased ones are configured.", user.Address, p.Type) + whatTheEnvironmentDoes(p)
+			f.mend = func(x *patch) { x.nameProvider(p, user) }
 			f.Advice, f.Fix = nameProvider(user, aliased)
 			all = append(all, f)
 		}
@@ -50,13 +54,31 @@ func noProviderConfig(p *wiring.Provider) []Finding {
 	return all
 }
 
+// whatTheEnvironmentDoes returns a sentence on why this machine's own cluster is no help, after a space, or "".
+func whatTheEnvironmentDoes(p *wiring.Provider) string {
+	env := p.Wiring.Stack.Environment()
+	switch {
+	case p.Target.Kind != wiring.Unconfigured:
+		return ""
+	case env.Get("KUBERNETES_SERVICE_HOST") != "" && p.Spec.NoSettingsError == "":
+		return " This is a pod, so the provider would act on the pod's own cluster, as its service account."
+	case env.Get("KUBECONFIG") != "":
+		return " KUBECONFIG is set, and the provider ignores it."
+	default:
+		return ""
+	}
+}
+
 // namesNoCluster reports whether the code has no word of where to go, not even one that a variable could fill.
 func namesNoCluster(p *wiring.Provider) bool {
+	if p.Obstacle != (tfeval.Gap{}) {
+		return false
+	}
 	code := codeOf(p)
 	if !code.settings.isEditable() || p.Block.Has("dynamic") || p.Spec.HasDefaultKubeconfig() {
 		return false
 	}
-	return !code.has(wiring.Host) && !code.has(wiring.KubeconfigPath) && !code.has(wiring.KubeconfigPaths)
+	return !slices.ContainsFunc([]wiring.Setting{wiring.Host, wiring.KubeconfigPath, wiring.KubeconfigPaths, wiring.KubeconfigText}, code.has)
 }
 
 // firstAliased returns the root's first aliased provider of p's type, or nil.

@@ -58,14 +58,22 @@ func projectSeverities(dir string) (map[string]string, error) {
 	return byRule, nil
 }
 
-func checkRuleSeverity(entry settings.RuleSeverity) error {
+// CheckRuleName refuses a word that is no rule's name.
+func CheckRuleName(name string) error {
 	var rules []string
 	for _, rule := range Rules() {
 		rules = append(rules, rule.Name)
 	}
-	if !slices.Contains(rules, entry.Rule) {
-		return problem.New("%.40q is not a rule of doctor", entry.Rule).
-			Try(nearestOr(entry.Rule, rules, "a finding names its rule in brackets, such as [same-apply]"))
+	if slices.Contains(rules, name) {
+		return nil
+	}
+	return problem.New("%.40q is not a rule of doctor", name).
+		Try(nearestOr(name, rules, "a finding names its rule in brackets, such as [same-apply]"))
+}
+
+func checkRuleSeverity(entry settings.RuleSeverity) error {
+	if err := CheckRuleName(entry.Rule); err != nil {
+		return err
 	}
 
 	severities := append([]string{settings.Off}, plain.Strings(Severities())...)

@@ -1,5 +1,6 @@
 // Package files reads text files from the disk or from memory, so that the code
 // of a directory and the code in an archive are alike to those who read them.
+// It also replaces a file in one step.
 package files
 
 import (

@@ -1,9 +1,11 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
@@ -38,6 +40,22 @@ func (s *Stack) Code() (*tfconfig.Tree, error) {
 		return nil, ErrNoCode
 	}
 	return s.code().tree, nil
+}
+
+// Checkout returns the top of the repository that the stack is in, or else its own directory.
+func (s *Stack) Checkout() string { return cmp.Or(files.RepositoryOf(s.Dir), s.Dir) }
+
+// CallsOf counts the module blocks, in the whole checkout, that name a directory as their source.
+func (s *Stack) CallsOf(dir string) int {
+	top := s.Checkout()
+	calls, _ := s.opener.calls.Do(top, func() (map[string]int, error) { return tfconfig.CallsIn(top), nil })
+	return calls[files.RealPath(dir)]
+}
+
+// HasEnvironments reports whether the stack's code is applied to other environments or workspaces too.
+func (s *Stack) HasEnvironments() bool {
+	hasWorkspaces := s.Workspace() != tfconfig.DefaultWorkspace || s.code().tree.Root.Mentions("terraform.workspace")
+	return hasWorkspaces || len(s.environments().All) > 0
 }
 
 // assembleBare returns the code without what other stacks would put into it.

@@ -32,6 +32,7 @@ type Opener struct {
 
 	logins      backend.Logins
 	scans       cloud.Memo[string, sharedScan]
+	calls       cloud.Memo[string, map[string]int]
 	bodies      keptBodies
 	kubeconfigs cloud.Memo[string, Kubeconfig]
 
@@ -105,6 +106,9 @@ func (o *Opener) OpenInMemory(reader files.Reader, dir string, state *tfstate.St
 
 func (o *Opener) newStack(location string, kind Kind, r Request) *Stack {
 	s := &Stack{Name: location, Kind: kind, opener: o, request: r, location: location, codeFiles: files.Disk{}}
+	if r.Files != nil {
+		s.codeFiles = r.Files
+	}
 	s.backend = sync.OnceValues(s.openBackend)
 	s.workdir = sync.OnceValues(s.findWorkdir)
 	s.unit = sync.OnceValue(s.loadBareUnit)

@@ -59,6 +59,9 @@ type Request struct {
 	// KeepsType, if it is set, chooses more types of resource for [Stack.State] to keep.
 	KeepsType func(resourceType string) bool
 
+	// Files, if it is set, is where the code is read from in place of the disk.
+	Files files.Reader
+
 	// Offline makes a state that is not in a readable file count as none.
 	Offline bool
 	// ByProgram has terraform, tofu or terragrunt fetch a directory's state.

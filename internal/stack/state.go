@@ -31,6 +31,15 @@ func (s *Stack) State(ctx context.Context) (*tfstate.State, error) {
 	return nil, fmt.Errorf("%s: %w", s.Name, s.Explain(err))
 }
 
+// ResourcesOfTypes reads the state again, for the resources of other types than [Stack.State] keeps.
+func (s *Stack) ResourcesOfTypes(ctx context.Context, keep func(resourceType string) bool) ([]tfstate.Resource, error) {
+	state, err := s.read(ctx, keep)
+	if err != nil {
+		return nil, err
+	}
+	return state.Resources, nil
+}
+
 func (s *Stack) keepsType() func(resourceType string) bool {
 	referenced := sync.OnceValue(func() map[string]bool { return s.code().tree.ReferencedTypes() })
 	return func(resourceType string) bool {

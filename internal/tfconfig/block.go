@@ -17,10 +17,10 @@ import (
 type Block struct {
 	Type   string
 	Labels []string
-	// At is its header.
-	At        hcl.Range
-	Arguments map[string]Argument
-	Blocks    []*Block
+	// At is its header, and Braces goes from the one to the other. In JSON that is empty.
+	At, Braces hcl.Range
+	Arguments  map[string]Argument
+	Blocks     []*Block
 
 	// fault is that of a template in JSON, which parsing the file does not show.
 	fault error
@@ -102,6 +102,7 @@ func newBlock(from *hcl.Block, text []byte) *Block {
 		b.Arguments[name] = argument
 	}
 	if body, ok := from.Body.(*hclsyntax.Body); ok {
+		b.Braces = body.SrcRange
 		for _, nested := range body.Blocks {
 			b.Blocks = append(b.Blocks, newBlock(nested.AsHCLBlock(), text))
 		}

@@ -29,7 +29,7 @@ func (d declarations) add(b *Block) error {
 	case "provider":
 		return d.addProvider(b)
 	default:
-		return d.addOne(addressOf(b), b.At)
+		return d.addOne(b.Address(), b.At)
 	}
 }
 
@@ -51,8 +51,8 @@ func (d declarations) addOne(what string, at hcl.Range) error {
 	return SyntaxError{at.Filename, summary, at.Start.Line}
 }
 
-// addressOf returns a block's key in [Module.Named].
-func addressOf(b *Block) string {
+// Address returns a block's key in [Module.Named].
+func (b *Block) Address() string {
 	name := strings.Join(b.Labels, ".")
 	switch b.Type {
 	case "resource":

@@ -54,8 +54,12 @@ func (l Layout) relocate(m *Module) {
 	if l.Origin == nil {
 		return
 	}
-	for _, b := range slices.Concat(slices.Collect(maps.Values(m.Named)), m.Providers, m.Imports) {
+	for _, b := range slices.Concat(slices.Collect(maps.Values(m.Named)), m.Providers, m.Imports, m.Settings) {
 		l.relocateBlock(b)
+	}
+	for name, r := range m.Required {
+		r.At = l.relocateRange(r.At)
+		m.Required[name] = r
 	}
 	for i, err := range m.Errs {
 		m.Errs[i] = l.relocateError(err)

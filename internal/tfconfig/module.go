@@ -3,9 +3,7 @@ package tfconfig
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -22,6 +20,8 @@ type Module struct {
 	Resources, Calls   []string
 	Locals             map[string]Argument
 	Providers, Imports []*Block
+	// Settings are its terraform blocks.
+	Settings []*Block
 	// Required is nil without a required_providers block.
 	Required map[string]Requirement
 	// Backend is its last backend, cloud or state_store block, or nil.
@@ -29,14 +29,6 @@ type Module struct {
 	Errs    []error
 
 	declared declarations
-}
-
-// Requirement is an entry of required_providers.
-type Requirement struct {
-	// Type is the last part of its source.
-	Type, Version string
-	// HasAliases is set when the module expects aliased configurations from its caller.
-	HasAliases bool
 }
 
 // load reads a module. What cannot be read is in Errs.
@@ -89,6 +81,7 @@ func (m *Module) add(cache *Cache, text []byte, path string) error {
 		case "import":
 			m.Imports = append(m.Imports, b)
 		case "terraform":
+			m.Settings = append(m.Settings, b)
 			m.require(from.Body)
 			for _, backend := range backendBlocksIn(from.Body) {
 				m.Backend = newBlock(backend, text)
@@ -114,7 +107,7 @@ func (m *Module) addProvider(b *Block) {
 }
 
 func (m *Module) addNamed(b *Block) {
-	address := addressOf(b)
+	address := b.Address()
 	if first := m.Named[address]; first != nil {
 		first.override(b)
 		return
@@ -125,41 +118,4 @@ func (m *Module) addNamed(b *Block) {
 	} else if len(b.Labels) == 2 {
 		m.Resources = append(m.Resources, address)
 	}
-}
-
-func (m *Module) require(terraform hcl.Body) {
-	for _, block := range BlocksIn(terraform, "required_providers") {
-		if m.Required == nil {
-			m.Required = map[string]Requirement{}
-		}
-		attributes, _ := block.Body.JustAttributes()
-		for name, attribute := range attributes {
-			r := Requirement{Type: name, Version: LiteralString(attribute.Expr)} // in old code, the entry is the constraint
-			pairs, _ := hcl.ExprMap(attribute.Expr)
-			for _, pair := range pairs {
-				switch LiteralString(pair.Key) {
-				case "source":
-					r.Type = strings.ToLower(path.Base(LiteralString(pair.Value)))
-				case "version":
-					r.Version = LiteralString(pair.Value)
-				case "configuration_aliases":
-					r.HasAliases = true
-				}
-			}
-			m.Required[name] = r
-		}
-	}
-}
-
-// TypeOf returns the type of the provider that has a local name.
-func (m *Module) TypeOf(name string) string { return cmp.Or(m.Required[name].Type, name) }
-
-// NameOf returns the local name of a type of provider.
-func (m *Module) NameOf(providerType string) string {
-	for _, name := range append([]string{providerType}, slices.Sorted(maps.Keys(m.Required))...) {
-		if m.Required[name].Type == providerType {
-			return name
-		}
-	}
-	return providerType
 }

@@ -11,7 +11,7 @@ import (
 // return other words too.
 func (t *Tree) ReferencedTypes() map[string]bool {
 	types := map[string]bool{}
-	for m := range t.modules() {
+	for _, m := range t.Modules() {
 		addReferencedTypes(types, &Block{Arguments: m.Locals})
 		for _, b := range slices.Concat(slices.Collect(maps.Values(m.Named)), m.Providers, m.Imports) {
 			// Nothing here works out the outputs of a root.

@@ -95,19 +95,21 @@ func (t *Tree) Called(caller *Module, key string, call *Block) *Module {
 // Versions returns what the lock file and all the modules say of the providers' versions.
 func (t *Tree) Versions() Versions {
 	v := readLockFile(t.Files, t.Root.Dir)
-	for m := range t.modules() {
+	for _, m := range t.Modules() {
 		v.addConstraints(m)
 	}
 	return v
 }
 
-// modules returns the set of the root and the installed modules below it. As for
+// Modules returns the root and the installed modules below it. As for
 // init, a call counts even if it has no instance.
-func (t *Tree) modules() map[*Module]bool {
+func (t *Tree) Modules() []*Module {
+	var all []*Module
 	seen := map[*Module]bool{}
 	var visit func(m *Module, key string)
 	visit = func(m *Module, key string) {
 		seen[m] = true
+		all = append(all, m)
 		for _, address := range m.Calls {
 			call := m.Named[address]
 			childKey := CallKey(key, call)
@@ -117,7 +119,7 @@ func (t *Tree) modules() map[*Module]bool {
 		}
 	}
 	visit(t.Root, "")
-	return seen
+	return all
 }
 
 // VariableFile returns what a file of variables sets. A syntax error in it is

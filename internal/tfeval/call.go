@@ -137,6 +137,9 @@ func (r *Root) callFunction(name string, args []Value) Value {
 	if err != nil && name == "regex" {
 		return Failure("regex()", "does not match")
 	}
+	if err != nil && name == "base64decode" && strings.Contains(args[0].Text(), "-----BEGIN ") {
+		return Failure("base64decode()", givenPEM).with(all.Trace)
+	}
 	if err != nil {
 		return unknownValue(name+"()", "fails here").with(all.Trace)
 	}

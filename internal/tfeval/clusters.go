@@ -46,9 +46,36 @@ func (r *Resource) Shape() Shape {
 	}
 }
 
-// UsesEntra reports whether r's code makes an AKS cluster that signs users in with Entra ID.
+// UsesEntra reports whether r is sure to be an AKS cluster that signs users in with Entra ID.
 func (r *Resource) UsesEntra() bool {
-	return r.Type() == "azurerm_kubernetes_automatic_cluster" || r.Block.Has("azure_active_directory_role_based_access_control")
+	return r.Type() == "azurerm_kubernetes_automatic_cluster" || r.entraSettings().IsSet()
+}
+
+// LacksEntra reports whether r is sure to be an AKS cluster that does not.
+func (r *Resource) LacksEntra() bool { return !r.UsesEntra() && r.entraSettings().IsEmpty() }
+
+func (r *Resource) entraSettings() Value {
+	// This is where version 2 of the provider has them.
+	if old := r.Setting("role_based_access_control.azure_active_directory"); old.IsSet() {
+		return old
+	}
+	return r.Setting("azure_active_directory_role_based_access_control")
+}
+
+// Setting returns an argument of r's cluster, by a path such as "vpc_config.endpoint_public_access".
+// It is the code's if r makes the cluster, and otherwise as it was last read.
+func (r *Resource) Setting(path string) Value {
+	v := r.Config
+	if !r.IsManaged() && r.State().IsNull() {
+		return Unknown(r.Address, "has not been read")
+	}
+	if !r.IsManaged() {
+		v = fromState(r.State())
+	}
+	for name := range strings.SplitSeq(path, ".") {
+		v = v.Get(name)
+	}
+	return v
 }
 
 // IsCluster reports whether r makes or reads a cluster.

@@ -14,6 +14,11 @@ type Gap struct {
 
 func (g Gap) String() string { return g.Reference + " " + g.Reason }
 
+const givenPEM = "is given PEM, which is not base64"
+
+// DecodesPEM reports whether a value fails because base64decode is given what has been decoded already.
+func (g Gap) DecodesPEM() bool { return g.Reason == givenPEM }
+
 func unknownValue(reference, reason string) Value {
 	return Value{kind: unknown, Gap: Gap{Reference: reference, Reason: reason}}
 }

@@ -35,7 +35,7 @@ type Module struct {
 
 	// configured has the providers that the module has blocks for, once they have been read.
 	configured []*Provider
-	// implied has, by type, the providers that the root uses without a block.
+	// implied has, by address, the providers that the root uses without a block.
 	implied map[string]*Provider
 }
 

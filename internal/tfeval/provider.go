@@ -1,6 +1,7 @@
 package tfeval
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Provider struct {
 	Block *tfconfig.Block
 	// Type is the last part of its source, and Name is its local name.
 	Type, Name, Alias string
+	// Source is the one that its module names, or "".
+	Source string
 	// Address is such as module.a.kubernetes.b.
 	Address string
 	// Config is its block as an object.
@@ -73,18 +76,9 @@ func (ref providerRef) names(p *Provider) bool {
 	return !p.Block.Has("for_each") || strings.HasSuffix(p.Address, indexSuffix(ref.key))
 }
 
-// impliedProviderName returns the first word of a resource's type.
-func impliedProviderName(resource *tfconfig.Block) string {
-	name, _, _ := strings.Cut(resource.Labels[0], "_")
-	return name
-}
-
 // ProviderType returns the type of a resource's provider, without evaluating anything.
 func (m *Module) ProviderType(resource *tfconfig.Block) string {
-	if words := tfconfig.Words(resource.Arguments["provider"].Expr); len(words) > 0 {
-		return m.Code.TypeOf(words[0])
-	}
-	return m.Code.TypeOf(impliedProviderName(resource))
+	return m.Code.TypeOf(tfconfig.ProviderName(resource))
 }
 
 // Provider returns the configuration that r uses, or nil if that cannot be told.
@@ -92,7 +86,7 @@ func (r *Resource) Provider() *Provider {
 	if expr := r.Block.Arguments["provider"].Expr; expr != nil {
 		return r.Module.findProvider(r.scope.providerRef(expr))
 	}
-	return r.Module.findProvider(providerRef{name: impliedProviderName(r.Block)})
+	return r.Module.findProvider(providerRef{name: tfconfig.ProviderName(r.Block)})
 }
 
 // Default returns the configuration of a type that m's resources use unless they name one.
@@ -135,17 +129,57 @@ func (m *Module) findProvider(ref providerRef) *Provider {
 		return nil
 	}
 	providerType := m.Code.TypeOf(ref.name)
+	source := m.Code.Required[ref.name].Source
 	if !m.IsRoot() {
-		return m.Parent.Default(providerType)
+		return m.Parent.defaultOfSource(providerType, source)
 	}
 	// The root may know the same provider under another local name.
-	if ref.name != m.Code.NameOf(providerType) {
+	mainName := m.Code.NameOf(providerType)
+	if ref.name != mainName && !areForks(providerType, source, m.Code.Required[mainName].Source) {
 		return m.Default(providerType)
 	}
-	if m.implied[providerType] == nil {
-		m.implied[providerType] = &Provider{Module: m, Type: providerType, Name: ref.name, Address: ref.name}
+	return m.impliedProvider(Provider{Type: providerType, Name: ref.name, Source: source, Address: ref.name})
+}
+
+// defaultOfSource is [Module.Default] for a child that names a source. A fork is
+// another provider, so it inherits nothing from the one of the same type.
+func (m *Module) defaultOfSource(providerType, source string) *Provider {
+	if name := m.Code.NameOfSource(source); source != "" && name != "" {
+		return m.findProvider(providerRef{name: name})
 	}
-	return m.implied[providerType]
+	p := m.Default(providerType)
+	switch {
+	case p == nil || !areForks(providerType, source, p.Source):
+		return p
+	case !m.IsRoot():
+		return m.Parent.defaultOfSource(providerType, source)
+	default:
+		return m.impliedProvider(Provider{Type: providerType, Name: providerType, Source: source, Address: source})
+	}
+}
+
+// areForks reports whether two sources are sure to be different providers of one type.
+// A source that is left out means HashiCorp's only if there is such a provider.
+func areForks(providerType, a, b string) bool {
+	if providerType == "kubernetes" || providerType == "helm" {
+		a = cmp.Or(a, tfconfig.ImpliedSource(providerType))
+		b = cmp.Or(b, tfconfig.ImpliedSource(providerType))
+	}
+	return a != "" && b != "" && a != b
+}
+
+// IsForkOf reports whether two providers have one type and different sources.
+func (p *Provider) IsForkOf(other *Provider) bool {
+	return p.Type == other.Type && areForks(p.Type, p.Source, other.Source)
+}
+
+// impliedProvider returns the root's one empty configuration at an address.
+func (m *Module) impliedProvider(p Provider) *Provider {
+	if m.implied[p.Address] == nil {
+		p.Module = m
+		m.implied[p.Address] = &p
+	}
+	return m.implied[p.Address]
 }
 
 // Providers returns the configurations that m has blocks for.
@@ -173,6 +207,7 @@ func (m *Module) hasSettings(provider *tfconfig.Block) bool {
 func (m *Module) addProvider(block *tfconfig.Block) {
 	name := block.Labels[0]
 	shared := Provider{Module: m, Block: block, Type: m.Code.TypeOf(name), Name: name, Alias: block.Literal("alias")}
+	shared.Source = m.Code.Required[name].Source
 	m.repeat("provider."+shared.LocalName(), block, func(i instance) Value {
 		p := shared
 		p.Address = m.qualify(p.LocalName() + i.suffix)

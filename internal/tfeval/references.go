@@ -28,19 +28,20 @@ func (r *Resource) References(server string) (snippet.References, bool) {
 		Name:        visible.find(shape.Name, ""),
 	}
 	// The cluster's CA has not signed the certificate of GKE's DNS endpoint.
-	if shape.Host == gkeDNSEndpoint {
+	if shape.Host == GKEDNSEndpoint {
 		refs.CA = ""
 		return refs, refs.Host != ""
 	}
 	return refs, refs.Host != "" && refs.CA != "" && r.Certain
 }
 
-const gkeDNSEndpoint = "control_plane_endpoints_config[0].dns_endpoint_config[0].endpoint"
+// GKEDNSEndpoint is the attribute that has a GKE cluster's DNS name.
+const GKEDNSEndpoint = "control_plane_endpoints_config[0].dns_endpoint_config[0].endpoint"
 
 // gkeHostAttribute returns the attribute that has one of a GKE cluster's servers.
 func (r *Resource) gkeHostAttribute(server string) string {
 	if strings.HasSuffix(server, ".gke.goog") {
-		return gkeDNSEndpoint
+		return GKEDNSEndpoint
 	}
 	state := r.State()
 	if state.IsNull() || cluster.SameServer("https://"+state.Get("endpoint").Text(), server) {

@@ -47,12 +47,18 @@ func ofOneArgument(f func(Value) Value) selector {
 }
 
 func try(args []Value) (Value, bool) {
-	for _, arg := range args {
+	for i, arg := range args {
 		if arg.kind != failed {
-			return arg, true
+			return withFallback(arg, args[i+1:]), true
 		}
 	}
 	return failure(), true
+}
+
+// withFallback marks a value that is not known if a later argument, other than an empty one, may take its place.
+func withFallback(taken Value, later []Value) Value {
+	isSomething := func(v Value) bool { return !v.IsEmpty() }
+	return taken.with(Trace{HasFallback: !taken.IsKnown() && slices.ContainsFunc(later, isSomething)})
 }
 
 func can(args []Value) (Value, bool) {
@@ -66,9 +72,9 @@ func coalesce(args []Value) (Value, bool) {
 	if slices.ContainsFunc(args, func(v Value) bool { return v.kind == failed }) {
 		return failure(), true
 	}
-	for _, arg := range args {
+	for i, arg := range args {
 		if !arg.IsEmpty() {
-			return arg, true
+			return withFallback(arg, args[i+1:]), true
 		}
 	}
 	return failure(), true

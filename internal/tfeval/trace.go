@@ -15,6 +15,8 @@ type Trace struct {
 	IsPrivate bool
 	// IsFromVariable is set for what a variable of the root goes into, and so another apply may have had otherwise.
 	IsFromVariable bool
+	// HasFallback is set for what try or coalesce has taken before it is known, and may yet pass over for another attribute.
+	HasFallback bool
 	// Foreign has the clusters of other stacks that it comes from.
 	Foreign []*Foreign
 }
@@ -38,6 +40,7 @@ func (v Value) with(t Trace) Value {
 	v.Sensitive = v.Sensitive || t.Sensitive
 	v.IsPrivate = v.IsPrivate || t.IsPrivate
 	v.IsFromVariable = v.IsFromVariable || t.IsFromVariable
+	v.HasFallback = v.HasFallback || t.HasFallback
 	for _, f := range t.Foreign {
 		if len(v.Foreign) < maxOrigins && !slices.Contains(v.Foreign, f) {
 			v.Foreign = append(slices.Clip(v.Foreign), f)

@@ -90,11 +90,32 @@ func otherAWSLoginSetting(config tfeval.Value) string {
 	return ""
 }
 
-func (p *Provider) googleTokenCommand(maker *tfeval.Provider) (*api.ExecConfig, error) {
+// otherGoogleLoginSetting returns a setting of a google provider that may choose its user, or "".
+func otherGoogleLoginSetting(config tfeval.Value) string {
 	for _, name := range []string{"access_token", "credentials", "external_credentials", "impersonate_service_account", "scopes", "universe_domain"} {
-		if !maker.Config.Get(name).IsEmpty() {
-			return nil, notFollowed(maker, name)
+		if !config.Get(name).IsEmpty() {
+			return name
 		}
+	}
+	return ""
+}
+
+// LoginSettingOf returns a setting by which a cloud's provider chooses its user, and
+// which a login command cannot be given. It returns "" if there is none.
+func LoginSettingOf(cloud *tfeval.Provider) string {
+	switch {
+	case cloud == nil:
+		return ""
+	case cloud.Type == "aws":
+		return otherAWSLoginSetting(cloud.Config)
+	default:
+		return otherGoogleLoginSetting(cloud.Config)
+	}
+}
+
+func (p *Provider) googleTokenCommand(maker *tfeval.Provider) (*api.ExecConfig, error) {
+	if setting := otherGoogleLoginSetting(maker.Config); setting != "" {
+		return nil, notFollowed(maker, setting)
 	}
 	for _, name := range []string{"GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"} {
 		if p.getenv(name) != "" {

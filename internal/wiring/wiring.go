@@ -45,6 +45,7 @@ type Wiring struct {
 	contexts   *contexts.Set
 	// inState has the clusters that the state's resources hold, the best sighting first.
 	inState []Cluster
+	objects func() []tfstate.Resource
 }
 
 // New evaluates a stack, and matches its clusters with the user's contexts. It
@@ -55,6 +56,7 @@ func New(ctx context.Context, s *stack.Stack, known *contexts.Set) (*Wiring, err
 	}
 	w := &Wiring{Stack: s, contexts: known}
 	w.State, w.StateErr = s.State(ctx)
+	w.objects = w.objectsInState(ctx)
 	var err error
 	w.evaluation, err = s.Evaluate(ctx, w.State)
 	if err != nil {

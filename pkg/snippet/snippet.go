@@ -52,8 +52,11 @@ const (
 	Flux       Provider = "flux"
 )
 
-// Providers lists every provider.
-func Providers() []Provider { return []Provider{Kubernetes, Helm, Kubectl, Flux} }
+// Providers lists those that need nothing but a cluster.
+func Providers() []Provider { return []Provider{Kubernetes, Helm, Kubectl} }
+
+// AllProviders adds flux, whose block needs a Git repository too.
+func AllProviders() []Provider { return append(Providers(), Flux) }
 
 // Target is a context, and what is known of its cluster.
 type Target struct {
@@ -127,8 +130,8 @@ func (o Options) Check() error {
 		return errors.New("the context style logs in as the kubeconfig does, and has no token form")
 	}
 	for _, p := range o.Providers {
-		if !slices.Contains(Providers(), p) {
-			return fmt.Errorf("%q is not a provider: use %s", p, problem.Choices(Providers()))
+		if !slices.Contains(AllProviders(), p) {
+			return fmt.Errorf("%q is not a provider: use %s", p, problem.Choices(AllProviders()))
 		}
 	}
 	return nil
@@ -138,7 +141,7 @@ func (o Options) Check() error {
 // target that cannot be served is left out, and its error is joined to the
 // others'. The code is nil only if all are left out.
 func Blocks(targets []Target, o Options) ([]byte, error) {
-	providers := slices.DeleteFunc(Providers(), func(p Provider) bool { return !slices.Contains(o.Providers, p) })
+	providers := slices.DeleteFunc(AllProviders(), func(p Provider) bool { return !slices.Contains(o.Providers, p) })
 	if len(providers) == 0 {
 		providers = []Provider{Kubernetes}
 	}

@@ -3,10 +3,32 @@
 variable "cluster_name" { default = null }
 variable "prefix" { default = null }
 variable "resource_group_name" { default = null }
+variable "not_installed" {}
+variable "is_from_6" {}
+variable "role_based_access_control_enabled" { default = false }
+variable "rbac_aad" { default = true }
+variable "rbac_aad_managed" { default = false }
+variable "rbac_aad_azure_rbac_enabled" { default = false }
+variable "local_account_disabled" { default = null }
+variable "private_cluster_enabled" { default = null }
+
+locals {
+  # The versions differ in what switches Entra ID on, so only these two cases are sure.
+  has_entra   = var.role_based_access_control_enabled == true && var.rbac_aad == true && (var.rbac_aad_managed == true || var.rbac_aad_azure_rbac_enabled == true)
+  lacks_entra = var.is_from_6 && var.role_based_access_control_enabled != true
+}
 
 resource "azurerm_kubernetes_cluster" "main" {
   name                = var.cluster_name != null ? var.cluster_name : try("${var.prefix}-aks", null)
   resource_group_name = var.resource_group_name
+
+  local_account_disabled  = var.local_account_disabled
+  private_cluster_enabled = var.private_cluster_enabled
+
+  dynamic "azure_active_directory_role_based_access_control" {
+    for_each = local.has_entra ? [1] : local.lacks_entra ? [] : var.not_installed
+    content {}
+  }
 }
 
 output "aks_id" { value = azurerm_kubernetes_cluster.main.id }

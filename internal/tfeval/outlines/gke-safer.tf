@@ -5,6 +5,8 @@ variable "project_id" { default = null }
 variable "regional" { default = true }
 variable "region" { default = null }
 variable "zones" { default = [] }
+variable "enable_private_endpoint" { default = true }
+variable "dns_allow_external_traffic" { default = null }
 
 module "gke" {
   source = "terraform-google-modules/kubernetes-engine/google//modules/beta-private-cluster"
@@ -14,6 +16,9 @@ module "gke" {
   regional   = var.regional
   region     = var.region
   zones      = var.zones
+
+  enable_private_endpoint    = var.enable_private_endpoint
+  dns_allow_external_traffic = var.dns_allow_external_traffic
 }
 
 output "ca_certificate" { value = module.gke.ca_certificate }

@@ -5,11 +5,23 @@ variable "project_id" { default = null }
 variable "regional" { default = true }
 variable "region" { default = null }
 variable "zones" { default = [] }
+variable "enable_private_endpoint" { default = false }
+variable "dns_allow_external_traffic" { default = null }
 
 resource "google_container_cluster" "primary" {
   name     = var.name
   project  = var.project_id
   location = var.regional ? var.region : try(var.zones[0], null)
+
+  private_cluster_config {
+    enable_private_endpoint = var.enable_private_endpoint
+  }
+
+  control_plane_endpoints_config {
+    dns_endpoint_config {
+      allow_external_traffic = var.dns_allow_external_traffic
+    }
+  }
 }
 
 output "ca_certificate" { value = google_container_cluster.primary.master_auth[0].cluster_ca_certificate }

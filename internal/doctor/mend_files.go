@@ -1,0 +1,58 @@
+package doctor
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/problem"
+)
+
+// FileChange is what the fixes do to one file.
+type FileChange struct {
+	// Path is from the working directory, and has no links in it.
+	Path          string
+	before, after []byte
+}
+
+// Diff returns the change as a unified diff without secrets, and whether that still applies to the file.
+func (c FileChange) Diff() (diff string, applies bool) {
+	path := filepath.ToSlash(c.Path)
+	diff = udiff.Unified("a/"+path, "b/"+path, fileWithoutSecrets(c.before), fileWithoutSecrets(c.after))
+	return diff, diff == udiff.Unified("a/"+path, "b/"+path, string(c.before), string(c.after))
+}
+
+// Write changes all of the files or, as far as it can undo its work, none.
+func (m Mending) Write() error {
+	for i, change := range m.Changes {
+		err := replaceIfUnchanged(change.Path, change.before, change.after)
+		if err == nil {
+			continue
+		}
+		for _, written := range m.Changes[:i] {
+			err = errors.Join(err, replaceIfUnchanged(written.Path, written.after, written.before))
+		}
+		return problem.New("nothing is mended: %w", err).Try("check the file and its folder, and run this again")
+	}
+	return nil
+}
+
+func replaceIfUnchanged(path string, expected, content []byte) error {
+	info, statErr := os.Stat(path)
+	current, readErr := files.Disk{}.ReadBytes(path)
+	err := errors.Join(statErr, readErr)
+	if err == nil && !bytes.Equal(current, expected) {
+		err = errors.New("it has been changed since it was read")
+	}
+	if err == nil {
+		err = files.Replace(path, content, info.Mode())
+	}
+	if err != nil {
+		return problem.New("%s: %w", path, problem.OS(err))
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package hcledit
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Span is a range of bytes, as the parser counts them: without a byte order mark.
+type Span struct{ Start, End int }
+
+// SpanOf returns the bytes of a range.
+func SpanOf(r hcl.Range) Span { return Span{Start: r.Start.Byte, End: r.End.Byte} }
+
+// File makes edits in the manner of one file, with its line endings and its indentation.
+type File struct {
+	path string
+	text string
+	// markLength is that of the byte order mark, if there is one.
+	markLength      int
+	newline, indent string
+}
+
+// New takes a file's content in UTF-8.
+func New(path string, content []byte) *File {
+	f := &File{path: path, text: strings.TrimPrefix(string(content), "\ufeff"), newline: "\n", indent: "  "}
+	f.markLength = len(content) - len(f.text)
+	if firstLine, _, _ := strings.Cut(f.text, "\n"); strings.HasSuffix(firstLine, "\r") {
+		f.newline = "\r\n"
+	}
+	// The first line in a block shows one step of indentation.
+	_, body, _ := strings.Cut(f.text, "{"+f.newline)
+	if indent := leadingSpace(body); indent != "" {
+		f.indent = indent
+	}
+	return f
+}
+
+func leadingSpace(text string) string { return text[:len(text)-len(strings.TrimLeft(text, " \t"))] }
+
+// Text returns a part of the file, or "" if the file has no such part.
+func (f *File) Text(s Span) string {
+	if s.Start < 0 || s.Start > s.End || s.End > len(f.text) {
+		return ""
+	}
+	return f.text[s.Start:s.End]
+}
+
+// Replace puts some text in the place of a span.
+func (f *File) Replace(s Span, text string) Edit {
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	return Edit{
+		File:   f.path,
+		Offset: f.markLength + s.Start,
+		Length: s.End - s.Start,
+		Start:  f.position(s.Start),
+		End:    f.position(s.End),
+		Text:   strings.ReplaceAll(text, "\n", f.newline),
+	}
+}
+
+// Insert puts some text before a byte.
+func (f *File) Insert(at int, text string) Edit { return f.Replace(Span{Start: at, End: at}, text) }
+
+func (f *File) position(at int) Position {
+	return Position{Line: strings.Count(f.text[:at], "\n") + 1, Column: utf8.RuneCountInString(f.beforeInLine(at)) + 1}
+}
+
+func (f *File) lineStart(at int) int { return strings.LastIndexByte(f.text[:at], '\n') + 1 }
+
+// nextLineStart returns the end of the file if there is no next line.
+func (f *File) nextLineStart(at int) int {
+	rest, _, hasNext := strings.Cut(f.text[at:], "\n")
+	if !hasNext {
+		return len(f.text)
+	}
+	return at + len(rest) + 1
+}
+
+func (f *File) beforeInLine(at int) string { return f.text[f.lineStart(at):at] }
+
+func (f *File) afterInLine(at int) string { return strings.TrimSpace(f.text[at:f.nextLineStart(at)]) }
+
+// StartsLine reports whether only spaces come before a byte in its line.
+func (f *File) StartsLine(at int) bool { return strings.TrimSpace(f.beforeInLine(at)) == "" }
+
+// HasCommaAfter reports whether an item of an object ends in a comma.
+func (f *File) HasCommaAfter(item Span) bool { return strings.HasPrefix(f.afterInLine(item.End), ",") }
+
+func (f *File) indentAt(at int) string { return leadingSpace(f.text[f.lineStart(at):]) }
+
+// indented takes code as "terraform fmt" writes it, and indents each line as the file would, from a margin.
+func (f *File) indented(code, margin string) string {
+	var out strings.Builder
+	for line := range strings.Lines(code) {
+		if strings.TrimSpace(line) != "" {
+			out.WriteString(margin + strings.Repeat(f.indent, len(leadingSpace(line))/2))
+		}
+		out.WriteString(strings.TrimLeft(line, " "))
+	}
+	return out.String()
+}
+
+// Comments returns those in some code, without their line breaks.
+func Comments(code string) []string {
+	// What cannot be read has no comments.
+	tokens, _ := hclsyntax.LexConfig([]byte(code), "", hcl.InitialPos)
+	var comments []string
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenComment {
+			comments = append(comments, strings.TrimSpace(string(token.Bytes)))
+		}
+	}
+	return comments
+}
