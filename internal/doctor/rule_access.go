@@ -17,6 +17,10 @@ func needsAccessEntry(p *wiring.Provider) *tfeval.Resource {
 	if !p.Cluster.IsMade() || !strings.HasSuffix(made.Type(), "_eks_cluster") || len(objectsOf(p)) == 0 {
 		return nil
 	}
+	// A local cluster on Outposts has no access entries.
+	if !made.Setting("outpost_config").IsEmpty() {
+		return nil
+	}
 	const flag = "bootstrap_cluster_creator_admin_permissions"
 	admitsCreator := made.Setting("access_config." + flag)
 	// Only the aws provider sends false for a flag that is left out of the block.
@@ -76,6 +80,7 @@ func noClusterAccess(p *wiring.Provider) []Finding {
 		f.Fix = blockWith(made.Module.Call, "enable_cluster_creator_admin_permissions = true")
 	} else if references, _ := made.References(""); references.Name != "" {
 		f.Fix = format(strings.ReplaceAll(accessForCaller, "CLUSTER", references.Name))
+		f.Fix += "\n" + blockWith(blockIn(p.Wiring.Root.Module, objectsOf(p)[0]), "depends_on = [aws_eks_access_policy_association.applier]")
 	}
 	return []Finding{f}
 }
