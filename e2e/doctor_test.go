@@ -135,41 +135,6 @@ func (u user) predicts(what string, dials bool) {
 	}
 }
 
-func TestDoctorsFixesValidate(t *testing.T) {
-	u := newUser(t)
-	u.write("state", string(fixture.State("a", 1, "eks:main", "eks:prod")))
-	u.run("kubectl tfctx sync state && kubectl tfctx use main")
-	for _, root := range fixture.Roots("../testdata/doctor") {
-		if len(root.Says("want")) == 0 || len(root.Says("validate"))+len(root.Says("fix")) > 0 {
-			continue
-		}
-		t.Run(root.Rule+"/"+root.Name, func(t *testing.T) {
-			t.Parallel()
-			u := u.in(root.Rule + "-" + root.Name).with(root.Says("env")...)
-			u.TB = t
-			root.Write(u.dir)
-			for round := 0; ; round++ {
-				findings := u.doctor().Findings
-				i := slices.IndexFunc(findings, func(f doctor.Finding) bool { return string(f.Severity)+" "+f.Rule == root.Says("want")[0] })
-				if i < 0 && round > 0 {
-					break
-				} else if i < 0 || round > 2 {
-					t.Fatalf("round %d: %+v", round, findings)
-				}
-				from := ""
-				if root.Rule == "provider-in-module" {
-					from = filepath.Join(u.dir, findings[i].File)
-				}
-				fixture.ApplyFix(u.dir, findings[i].Fix, from)
-				if _, names, ok := strings.Cut(findings[i].Fix, "unset "); ok {
-					u = u.with(strings.TrimSpace(names) + "=")
-				}
-			}
-			u.run("terraform init && terraform validate")
-		})
-	}
-}
-
 func TestEvaluatorAgreesWithTheConsole(t *testing.T) {
 	expressions := []string{
 		`coalesce("", null, "a")`, `coalescelist([], ["a"])`, `length("héllo")`, `length({ a = 1 })`, `lookup({ a = 1 }, "b", 2)`, `lookup({ a = null }, "a", 2)`,

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,9 +55,22 @@ func newUser(tb testing.TB) user {
 		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",
 		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
-		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), "provider_installation {\n  filesystem_mirror {\n    path = \""+mirror()+"\"\n  }\n}\n"),
+		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), terraformrc()),
 	}}
 }
+
+// terraformrc installs providers from the mirror. Those of the clouds are overrides too,
+// because Terraform would otherwise hash their hundreds of megabytes for every command.
+var terraformrc = sync.OnceValue(func() string {
+	var overrides strings.Builder
+	for _, name := range []string{"aws", "azurerm", "google"} {
+		for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
+			source := registry + "/hashicorp/" + name
+			fmt.Fprintf(&overrides, "%q = %q\n", source, got(filepath.Glob(filepath.Join(mirror(), source, "*", "*")))[0])
+		}
+	}
+	return fmt.Sprintf("provider_installation {\ndev_overrides {\n%s}\nfilesystem_mirror {\npath = %q\n}\n}\n", &overrides, mirror())
+})
 
 // mirror offers each provider under Terraform's address and OpenTofu's.
 var mirror = sync.OnceValue(func() string {
