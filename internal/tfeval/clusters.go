@@ -52,11 +52,22 @@ func (r *Resource) UsesEntra() bool {
 }
 
 // LacksEntra reports whether r is sure to be an AKS cluster that does not.
-func (r *Resource) LacksEntra() bool { return !r.UsesEntra() && r.entraSettings().IsEmpty() }
+func (r *Resource) LacksEntra() bool {
+	return !r.UsesEntra() && r.entraSettings().IsEmpty() && !r.ignoresChangesTo("role_based_access_control")
+}
+
+// ignoresChangesTo reports whether an argument that has some text in its name may be set outside Terraform.
+func (r *Resource) ignoresChangesTo(text string) bool {
+	return slices.ContainsFunc(r.Block.Nested("lifecycle"), func(lifecycle *tfconfig.Block) bool {
+		ignored := string(lifecycle.Arguments["ignore_changes"].Source)
+		return ignored == "all" || strings.Contains(ignored, text)
+	})
+}
 
 func (r *Resource) entraSettings() Value {
 	// This is where version 2 of the provider has them.
-	if old := r.Setting("role_based_access_control.azure_active_directory"); old.IsSet() {
+	old := r.Setting("role_based_access_control.azure_active_directory")
+	if !old.IsEmpty() {
 		return old
 	}
 	return r.Setting("azure_active_directory_role_based_access_control")

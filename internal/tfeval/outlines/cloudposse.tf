@@ -16,6 +16,7 @@ variable "label_order" { default = null }
 variable "label_value_case" { default = null }
 variable "regex_replace_chars" { default = null }
 variable "id_length_limit" { default = null }
+variable "endpoint_public_access" { default = true }
 
 module "label" {
   source = "cloudposse/label/null"
@@ -37,6 +38,10 @@ module "label" {
 resource "aws_eks_cluster" "default" {
   count = coalesce(var.enabled, try(var.context.enabled, null), true) ? 1 : 0
   name  = var.is_from_1 ? module.label.id : null
+
+  vpc_config {
+    endpoint_public_access = var.endpoint_public_access
+  }
 }
 
 output "eks_cluster_arn" { value = one(aws_eks_cluster.default[*].arn) }

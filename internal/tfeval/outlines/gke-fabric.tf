@@ -11,6 +11,7 @@ resource "google_container_cluster" "cluster" {
 }
 
 output "ca_certificate" { value = google_container_cluster.cluster.master_auth[0].cluster_ca_certificate }
+output "dns_endpoint" { value = google_container_cluster.cluster.control_plane_endpoints_config[0].dns_endpoint_config[0].endpoint }
 output "endpoint" { value = google_container_cluster.cluster.endpoint }
 output "location" { value = google_container_cluster.cluster.location }
 output "name" { value = google_container_cluster.cluster.name }

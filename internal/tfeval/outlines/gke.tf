@@ -7,6 +7,7 @@ variable "region" { default = null }
 variable "zones" { default = [] }
 variable "enable_private_endpoint" { default = false }
 variable "dns_allow_external_traffic" { default = null }
+variable "ip_endpoints_enabled" { default = null }
 
 resource "google_container_cluster" "primary" {
   name     = var.name
@@ -20,6 +21,9 @@ resource "google_container_cluster" "primary" {
   control_plane_endpoints_config {
     dns_endpoint_config {
       allow_external_traffic = var.dns_allow_external_traffic
+    }
+    ip_endpoints_config {
+      enabled = var.ip_endpoints_enabled
     }
   }
 }
