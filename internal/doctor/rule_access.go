@@ -26,7 +26,8 @@ func needsAccessEntry(p *wiring.Provider) *tfeval.Resource {
 	// Only the aws provider sends false for a flag that is left out of the block.
 	isDefault := admitsCreator.IsNull() && made.Type() != "aws_eks_cluster"
 	hasAdmittedCreator := made.State().Get("access_config.0."+flag).Text() == "true"
-	if !made.Setting("access_config").IsSet() || !isOff(admitsCreator) || isDefault || hasAdmittedCreator {
+	shutsCreatorOut := made.Setting("access_config").IsSet() && isOff(admitsCreator) && !isDefault
+	if !shutsCreatorOut || hasAdmittedCreator {
 		return nil
 	}
 	return made
@@ -62,8 +63,10 @@ func noClusterAccess(p *wiring.Provider) []Finding {
 		entryType := entry.Config.Get("type").Text()
 		return entryType == "" || strings.EqualFold(entryType, "STANDARD")
 	}
+	// The users of an identity provider need no entry.
+	hasOtherUsers := len(accessResources(p.Wiring, made, "aws_eks_identity_provider_config")) > 0
 	// Objects that are in the state show that someone has been admitted.
-	if slices.ContainsFunc(entries, isForPeople) || mayGrantAccessUnseen(p.Wiring) || len(p.ObjectsInState()) > 0 {
+	if slices.ContainsFunc(entries, isForPeople) || hasOtherUsers || mayGrantAccessUnseen(p.Wiring) || len(p.ObjectsInState()) > 0 {
 		return nil
 	}
 
@@ -75,10 +78,15 @@ func noClusterAccess(p *wiring.Provider) []Finding {
 		Terraform: unauthorized,
 		Advice:    "Add an access entry and a policy for whoever applies, and let the objects wait for them. Changing the creator's flag would replace the cluster.",
 	}
-	if isEKSModule(made.Module) && made.Module.Parent.IsRoot() {
+	if isEKSModule(made.Module) {
 		f.Advice = "Have the module admit whoever applies, or give it access_entries."
-		f.Fix = blockWith(made.Module.Call, "enable_cluster_creator_admin_permissions = true")
-	} else if references, _ := made.References(""); references.Name != "" {
+		if made.Module.Parent.IsRoot() {
+			f.Fix = blockWith(made.Module.Call, "enable_cluster_creator_admin_permissions = true")
+		}
+		return []Finding{f}
+	}
+	references, _ := made.References("")
+	if references.Name != "" {
 		f.Fix = format(strings.ReplaceAll(accessForCaller, "CLUSTER", references.Name))
 		f.Fix += "\n" + blockWith(blockIn(p.Wiring.Root.Module, objectsOf(p)[0]), "depends_on = [aws_eks_access_policy_association.applier]")
 	}

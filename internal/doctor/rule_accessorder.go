@@ -55,13 +55,18 @@ func policiesOfCaller(p *wiring.Provider, all []*tfeval.Resource) []*tfeval.Reso
 	role := login.Options.AWSRoleARN
 	var sure, possible []*tfeval.Resource
 	for _, policy := range all {
+		// A policy that only lets its holder read cannot be the one that the objects are made by.
+		if strings.HasSuffix(policy.Config.Get("policy_arn").Text(), "ViewPolicy") {
+			continue
+		}
 		principal := policy.Config.Get("principal_arn")
 		isOfSession := slices.ContainsFunc(principal.Origins, func(o tfeval.Origin) bool {
 			return o.Type() == "aws_iam_session_context" || o.Type() == "aws_caller_identity" && o.Path == "arn"
 		})
 		isOtherRole := strings.HasPrefix(role, "arn:") && principal.Text() != "" && principal.Text() != role
+		isOfRole := role != "" && principal.Text() == role
 		switch {
-		case role != "" && principal.Text() == role || role == "" && isOfSession:
+		case isOfRole || role == "" && isOfSession:
 			sure = append(sure, policy)
 		case !isOtherRole:
 			possible = append(possible, policy)

@@ -26,25 +26,29 @@ func generatedKubeconfig(p *wiring.Provider) []Finding {
 		Terraform: p.Spec.NoHostError + "; or 'config_path' refers to an invalid path",
 		Advice:    "Take the host and the credentials from the cluster itself.",
 	}
+	f.offerClusterOfFile(p, writer.Config.Get("content"))
+	return []Finding{f}
+}
 
-	r, path := attributeBehind(writer.Config.Get("content"))
-	isWholeFile := slices.Contains([]string{"kube_config_raw", "kube_admin_config_raw", "kube_config.raw_config"}, path)
-	if !isWholeFile || writer.Config.Get("content").Origins[0].Via != "" {
+// offerClusterOfFile connects the provider to the cluster whose kubeconfig is a file's whole content.
+func (f *Finding) offerClusterOfFile(p *wiring.Provider, content tfeval.Value) {
+	r, path := attributeBehind(content)
+	isKubeconfig := slices.Contains([]string{"kube_config_raw", "kube_admin_config_raw", "kube_config.raw_config"}, path)
+	if !isKubeconfig || content.Origins[0].Via != "" {
 		f.Fix = withoutKubeconfig(p)
 		f.Manual = "choose the cluster and the login that the file stands for"
-		return []Finding{f}
+		return
 	}
-	c := p.Wiring.ClusterOf(r)
-	isAdmin := path == "kube_admin_config_raw"
-	fresh, obstacle := connectingSettings(p, c)
-	if isAdmin {
+	fresh, obstacle := connectingSettings(p, p.Wiring.ClusterOf(r))
+	if path == "kube_admin_config_raw" {
 		fresh, obstacle = adminSettings(p, r)
 	}
-	if !isOnlyCluster(p.Wiring, r) && writer.Config.Get("content").IsFromVariable || strings.Contains(addressInRoot(r), `["`) {
+	isChosenByVariable := content.IsFromVariable && !isOnlyCluster(p.Wiring, r)
+	isChosenByKey := strings.Contains(addressInRoot(r), `["`)
+	if isChosenByVariable || isChosenByKey {
 		obstacle = "its cluster may differ between environments, so take the settings from the resource by hand"
 	}
 	f.offer(p, obstacle, replaceConnection(fresh))
-	return []Finding{f}
 }
 
 // adminSettings returns those that an AKS cluster's admin kubeconfig has.
@@ -67,12 +71,5 @@ func writesKubeconfigOf(p *wiring.Provider, r *tfeval.Resource) bool {
 	if r.Block.Has("filename") {
 		return true
 	}
-	for _, run := range localExecsOf(r) {
-		readsOwnFile := slices.ContainsFunc(p.Kubeconfig.Paths, func(path string) bool { return strings.HasSuffix(path, "/.kube/config") })
-		isNamed := func(path string) bool { return strings.Contains(run.command, strings.TrimPrefix(path, "./")) }
-		if run.script.WritesDefault && readsOwnFile || run.script.Fetches && slices.ContainsFunc(p.Kubeconfig.Paths, isNamed) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.Kubeconfig.Paths, func(path string) bool { return p.Wiring.IsWrittenByProvisioner(r, path) })
 }

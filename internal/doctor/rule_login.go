@@ -63,10 +63,15 @@ func isOff(v tfeval.Value) bool { return v.IsKnown() && !v.IsTrue() }
 
 // mayLogInBy reports whether a kubeconfig or any of some settings may give the provider a login.
 func mayLogInBy(p *wiring.Provider, settings ...wiring.Setting) bool {
+	return p.Kubeconfig.IsRead() || hasAnyCredential(p, settings...)
+}
+
+// hasAnyCredential reports whether any of some settings may be other than empty.
+func hasAnyCredential(p *wiring.Provider, settings ...wiring.Setting) bool {
 	mayWork := func(setting wiring.Setting) bool {
 		return !p.Effective(setting).IsEmpty() && whyEmpty(p.Given(setting)) == ""
 	}
-	return p.Kubeconfig.IsRead() || slices.ContainsFunc(settings, mayWork)
+	return slices.ContainsFunc(settings, mayWork)
 }
 
 func missingAdminConfig(p *wiring.Provider) []Finding {
@@ -85,7 +90,8 @@ func missingAdminConfig(p *wiring.Provider) []Finding {
 		Advice:    "Take the host and the CA from kube_config, and log in as the cluster allows.",
 	}
 	fresh, obstacle := connectingSettings(p, c)
-	if !alwaysReads(p, r) || r.Setting("local_account_disabled").IsFromVariable && p.Wiring.Stack.HasEnvironments() {
+	accountsMayVary := r.Setting("local_account_disabled").IsFromVariable && p.Wiring.Stack.HasEnvironments()
+	if accountsMayVary || !alwaysReads(p, r) {
 		obstacle = "choose how it logs in: the cluster's settings may differ between environments"
 	}
 	f.offer(p, obstacle, replaceConnection(fresh))
@@ -105,7 +111,8 @@ func emptyCredentials(p *wiring.Provider) []Finding {
 		Terraform: unauthorized,
 		Advice:    "Log in as the cluster allows.",
 	}
-	if r, _ := attributeBehind(p.Given(credentials[i])); r.UsesEntra() {
+	r, _ := attributeBehind(p.Given(credentials[i]))
+	if r.UsesEntra() {
 		f.Advice = "Log in with kubelogin or, while local accounts are on, take all from kube_admin_config."
 	}
 	f.offerLogin(p, staticSettings()...)
@@ -116,7 +123,8 @@ func hostWithoutLogin(p *wiring.Provider) []Finding {
 	credentials := append(staticSettings(), wiring.Exec)
 	// A credential that is empty here may be passed to the apply.
 	isLeftToVariable := func(setting wiring.Setting) bool { return codeOf(p).has(setting) && !p.Given(setting).IsSet() }
-	if !p.Given(wiring.Host).IsSet() || mayLogInBy(p, credentials...) || slices.ContainsFunc(credentials, isLeftToVariable) || needsNoLogin(p) {
+	mayHaveLogin := mayLogInBy(p, credentials...) || slices.ContainsFunc(credentials, isLeftToVariable)
+	if !p.Given(wiring.Host).IsSet() || mayHaveLogin || needsNoLogin(p) {
 		return nil
 	}
 	f := Finding{
@@ -131,7 +139,7 @@ func hostWithoutLogin(p *wiring.Provider) []Finding {
 
 // needsNoLogin reports whether the host may be a proxy that adds one, as kubectl proxy and Tailscale's do.
 func needsNoLogin(p *wiring.Provider) bool {
-	if p.Cluster.Resource != nil || p.Cluster.Foreign != nil {
+	if isClustersOwnHost(p) {
 		return false
 	}
 	if known := p.Cluster.Context; known != nil {

@@ -9,50 +9,6 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-// loginCommand is a provider's exec, as far as it is known.
-type loginCommand struct {
-	program string
-	// args has "" for each that is not known.
-	args []string
-}
-
-// loginCommandOf returns false unless the provider is sure to run a command.
-func loginCommandOf(p *wiring.Provider) (loginCommand, bool) {
-	block := p.Given(wiring.Exec)
-	// A static credential switches the command off.
-	mayBeOff := func(setting wiring.Setting) bool {
-		return !p.Effective(setting).IsEmpty() && whyEmpty(p.Given(setting)) == ""
-	}
-	if !block.IsSet() || block.Get("command").Text() == "" || slices.ContainsFunc(staticSettings(), mayBeOff) {
-		return loginCommand{}, false
-	}
-	c := loginCommand{program: provisioner.ProgramName(block.Get("command").Text())}
-	for _, arg := range block.Get("args").Items() {
-		c.args = append(c.args, arg.Text())
-	}
-	return c, true
-}
-
-// unwrapped returns the command that a wrapper, such as aws-vault, runs.
-func (c loginCommand) unwrapped() loginCommand {
-	i := slices.Index(c.args, "--")
-	if c.program != "aws-vault" || i < 0 || i+1 == len(c.args) {
-		return c
-	}
-	return loginCommand{program: provisioner.ProgramName(c.args[i+1]), args: c.args[i+2:]}
-}
-
-// has reports whether the command has any of some words, or flags with their values as FLAG=VALUE.
-func (c loginCommand) has(words ...string) bool {
-	for i, arg := range c.args {
-		flag, _, _ := strings.Cut(arg, "=")
-		if slices.Contains(words, arg) || slices.Contains(words, flag) || i > 0 && slices.Contains(words, c.args[i-1]+"="+arg) {
-			return true
-		}
-	}
-	return false
-}
-
 // whatItDoesInstead says what a command does that is sure to print no ExecCredential, or is "".
 func (c loginCommand) whatItDoesInstead() string {
 	const bareToken = "prints a token in another form than the ExecCredential that is needed"
@@ -66,12 +22,13 @@ func (c loginCommand) whatItDoesInstead() string {
 	case isShaped:
 		return ""
 	case c.program == "aws" && c.has("get-token") && c.has("--output=text", "--output=table", "--query=status.token"),
-		c.program == "aws-iam-authenticator" && c.has("--token-only"),
+		c.program == "aws-iam-authenticator" && c.has("--token-only") && !c.has("--token-only=false"),
 		c.program == "az" && c.has("get-access-token"),
 		c.program == "gcloud" && c.has("print-access-token", "print-identity-token", "config-helper"):
 		return bareToken
-	case c.program == "aws" && c.has("describe-cluster", "get-caller-identity", "assume-role"),
-		slices.Contains([]string{"aws", "az", "gcloud"}, c.program) && len(c.args) > 0 && slices.Contains(c.args[:min(2, len(c.args))], "login"):
+	case c.program == "aws" && !c.has("get-token") && c.has("describe-cluster", "get-caller-identity", "assume-role", "login"),
+		c.program == "az" && len(c.args) > 0 && c.args[0] == "login",
+		c.program == "gcloud" && c.runs("auth login"):
 		return "prints no credential for a cluster"
 	default:
 		return ""
@@ -91,13 +48,16 @@ func execWithoutCredential(p *wiring.Provider) []Finding {
 		Terraform: "getting credentials: decoding stdout; or exec plugin is configured to use API version ..., plugin returned version ...",
 		Advice:    "Run the command that prints one: aws eks get-token, kubelogin get-token or gke-gcloud-auth-plugin.",
 	}
-	if change, applies := toGetToken(command.unwrapped()); applies {
+	change, applies := toGetToken(command.unwrapped())
+	if applies && !provisioner.IsShell(command.program) {
 		f.offer(p, "", change)
 		return []Finding{f}
 	}
 	f.offerLogin(p, wiring.Exec)
 	// The usual login would be another user than one that the command chooses.
-	if command.has("--profile", "--role-arn", "--role", "-r", "--admin", "--account", "--impersonate-service-account", "--") || !p.Given(wiring.Exec).Get("env").IsEmpty() {
+	userFlags := []string{"--profile", "--role-arn", "--role", "-r", "--admin", "--account", "--impersonate-service-account", "--"}
+	choosesUser := command.has(userFlags...) || command.unwrapped().has(userFlags...)
+	if choosesUser || !p.Given(wiring.Exec).Get("env").IsEmpty() {
 		f.mend = func(x *patch) { x.leave("choose who logs in: the command has settings of its own") }
 	}
 	return []Finding{f}

@@ -27,7 +27,7 @@ func mixedConfig(p *wiring.Provider) []Finding {
 // distinctCredentials returns the block's ways to log in. AKS gives a certificate
 // and a password for one user, so what comes with a cluster's certificate is left out.
 func distinctCredentials(p *wiring.Provider) []wiring.Setting {
-	credentials := p.Credentials()
+	credentials := slices.DeleteFunc(p.Credentials(), func(setting wiring.Setting) bool { return whyEmpty(p.Given(setting)) != "" })
 	ofCertificate := p.Wiring.ClusterBehind(p.Given(wiring.ClientCertificate))
 	if slices.Contains(credentials, wiring.Exec) || ofCertificate.Resource == nil {
 		return credentials

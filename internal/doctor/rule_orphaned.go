@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
@@ -40,14 +41,33 @@ func orphanedObjects(p *wiring.Provider) []Finding {
 			inCode = append(inCode, user.Address)
 		}
 	}
+	inState := objectsToRefresh(p)
 	const message = "%s is switched off, so %s has no host, and the %s still has %s."
 	switch {
 	case len(inCode) > 0:
 		f.Message = fmt.Sprintf(message, off, p.Address, "code", problem.All(inCode))
-	case len(p.ObjectsInState()) > 0:
-		f.Message = fmt.Sprintf(message, off, p.Address, "state", problem.All(p.ObjectsInState()))
+	case len(inState) > 0:
+		f.Message = fmt.Sprintf(message, off, p.Address, "state", problem.All(inState))
 	default:
 		return nil
 	}
 	return []Finding{f}
+}
+
+// objectsToRefresh returns those in the state, apart from what the root's removed blocks forget.
+func objectsToRefresh(p *wiring.Provider) []string {
+	isForgotten := map[string]bool{}
+	for _, address := range p.Wiring.Root.Code.Forgotten {
+		isForgotten[address] = true
+	}
+	return slices.DeleteFunc(p.ObjectsInState(), func(address string) bool {
+		// A removed block may name the object, or any module that it is in.
+		words := strings.Split(withoutIndexes(address), ".")
+		for i := range words {
+			if isForgotten[strings.Join(words[:i+1], ".")] {
+				return true
+			}
+		}
+		return false
+	})
 }

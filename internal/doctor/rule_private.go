@@ -10,7 +10,8 @@ import (
 
 func privateEndpoint(p *wiring.Provider) []Finding {
 	r := p.Cluster.Resource
-	if r == nil || !hasHost(p) || !p.Effective(wiring.ProxyURL).IsEmpty() || !hasOnlyPrivateEndpoint(r) {
+	dialsDirectly := hasHost(p) && isClustersOwnHost(p) && p.Effective(wiring.ProxyURL).IsEmpty()
+	if r == nil || !dialsDirectly || !hasOnlyPrivateEndpoint(r) {
 		return nil
 	}
 	f := Finding{

@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -44,14 +45,24 @@ func impliedSources(w *wiring.Wiring, m *tfconfig.Module) []Finding {
 	isReported := map[string]bool{}
 	for _, use := range uses {
 		name := tfconfig.ProviderName(use)
-		providerType := m.TypeOf(name)
-		implied := tfconfig.ImpliedSource(providerType)
-		if usualSources()[providerType] != nil && cmp.Or(m.Required[name].Source, implied) == implied && !isReported[name] {
+		if lacksSource(m, name) && !isReported[name] {
 			isReported[name] = true
 			all = append(all, impliedSource(w, m, name, use))
 		}
 	}
+	// An entry of required_providers is looked for even if nothing uses it.
+	for _, name := range slices.Sorted(maps.Keys(m.Required)) {
+		if lacksSource(m, name) && !isReported[name] {
+			all = append(all, impliedSource(w, m, name, &tfconfig.Block{At: m.Required[name].At}))
+		}
+	}
 	return all
+}
+
+func lacksSource(m *tfconfig.Module, name string) bool {
+	providerType := m.TypeOf(name)
+	implied := tfconfig.ImpliedSource(providerType)
+	return usualSources()[providerType] != nil && cmp.Or(m.Required[name].Source, implied) == implied
 }
 
 func impliedSource(w *wiring.Wiring, m *tfconfig.Module, name string, use *tfconfig.Block) Finding {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -47,9 +46,11 @@ func dnsEndpointWithCA(p *wiring.Provider) []Finding {
 	ca := p.Given(wiring.CA)
 	host := p.Given(wiring.Host)
 	_, path := attributeBehind(ca)
-	isClustersCA := path == "master_auth.cluster_ca_certificate" || len(ca.Foreign) > 0 || p.CACluster().IsRecorded() ||
-		p.Cluster.StateAddress != "" && same.CA(p.GivenCA(), p.Cluster.CA) == same.Yes
-	if !isClustersCA || !ca.IsSet() || !hasPublicCertificate(host) {
+	isAsInState := p.Cluster.StateAddress != "" && same.CA(p.GivenCA(), p.Cluster.CA) == same.Yes
+	isClustersCA := path == "master_auth.cluster_ca_certificate" || len(ca.Foreign) > 0 || p.CACluster().IsRecorded() || isAsInState
+	// A bundle may have the public CAs too.
+	isBundle := len(ca.Parts()) > 1 || slices.ContainsFunc(ca.Origins, isMoreThanDecoded) || strings.Count(ca.Text(), "-----BEGIN ") > 1
+	if !isClustersCA || isBundle || !ca.IsSet() || !hasPublicCertificate(host) {
 		return nil
 	}
 	f := Finding{
@@ -60,7 +61,9 @@ func dnsEndpointWithCA(p *wiring.Provider) []Finding {
 		Advice:    "Drop the CA.",
 	}
 	obstacle := ""
-	if r, _ := attributeBehind(host); p.Wiring.Stack.HasEnvironments() && (host.IsFromVariable || r != nil && hasVariableEndpoint(r)) {
+	r, _ := attributeBehind(host)
+	hostMayVary := host.IsFromVariable || r != nil && hasVariableEndpoint(r)
+	if hostMayVary && p.Wiring.Stack.HasEnvironments() {
 		obstacle = "another environment may use an endpoint that needs the CA, so choose the CA as the host is chosen"
 	}
 	f.offer(p, obstacle, func(code providerCode) bool {
@@ -72,6 +75,12 @@ func dnsEndpointWithCA(p *wiring.Provider) []Finding {
 		return true
 	})
 	return []Finding{f}
+}
+
+func isMoreThanDecoded(o tfeval.Origin) bool {
+	return slices.ContainsFunc(strings.Fields(o.Via), func(function string) bool {
+		return !slices.Contains([]string{"base64decode", "base64encode", "chomp", "trimspace"}, function)
+	})
 }
 
 func hasVariableEndpoint(gke *tfeval.Resource) bool {
@@ -132,83 +141,4 @@ func decodedTwice(p *wiring.Provider) []Finding {
 		return true
 	})
 	return []Finding{f}
-}
-
-func schemeTwice(p *wiring.Provider) []Finding {
-	host := p.Given(wiring.Host)
-	parts := host.Parts()
-	isTwice := len(parts) > 1 && parts[0].Text() == "https://" && schemeOf(parts[1]) == secureScheme
-	if !isTwice && !strings.HasPrefix(host.Text(), "https://https://") {
-		return nil
-	}
-	f := Finding{
-		Severity:  Error,
-		at:        placeOf(p, wiring.Host),
-		Message:   fmt.Sprintf("The host of %s starts with https:// twice.", p.Address),
-		Terraform: "dial tcp: lookup https: no such host",
-		Advice:    "Drop the https:// that the code adds.",
-	}
-	f.offer(p, whyHostMayVary(p), func(code providerCode) bool {
-		if !code.has(wiring.Host) {
-			return false
-		}
-		rest, addsScheme := strings.CutPrefix(code.find(wiring.Host).value, `"https://`)
-		code.set(wiring.Host, withoutTemplate(`"`+rest))
-		return addsScheme
-	})
-	return []Finding{f}
-}
-
-func whyHostMayVary(p *wiring.Provider) string {
-	if p.Given(wiring.Host).IsFromVariable && p.Wiring.Stack.HasEnvironments() {
-		return "choose whether the variable has the scheme, in every environment"
-	}
-	return ""
-}
-
-func dialledWithoutTLS(p *wiring.Provider) []Finding {
-	host := p.Given(wiring.Host)
-	// With no scheme, any of these makes the provider choose https.
-	choosesTLS := !p.Effective(wiring.CA).IsEmpty() || !p.Effective(wiring.ClientCertificate).IsEmpty() || !isOff(p.Effective(wiring.Insecure))
-	scheme := schemeOf(host)
-	if scheme != plainScheme && (scheme != noScheme || choosesTLS) {
-		return nil
-	}
-	// A proxy, such as kubectl's, speaks plain HTTP and needs no login.
-	needsTLS := p.Cluster.Resource != nil || p.Cluster.Foreign != nil || host.IsKnown() && len(p.Credentials()) > 0 && !isLoopback(hostnameOf(host.Text()))
-	if !needsTLS {
-		return nil
-	}
-	f := Finding{
-		Severity:  Error,
-		at:        placeOf(p, wiring.Host),
-		Message:   fmt.Sprintf("The host of %s would be dialled without TLS, and so with no login.", p.Address),
-		Terraform: `Post "http://...": connection refused; or the server rejected our request for an unknown reason`,
-		Advice:    "Put https:// before it.",
-	}
-	obstacle := whyHostMayVary(p)
-	if !choosesTLS && p.Cluster.Resource != nil && !hasPublicCertificate(host) {
-		f.Advice = "Put https:// before it, and give it the cluster's CA."
-	}
-	f.offer(p, obstacle, func(code providerCode) bool { return secureHost(p, code, !choosesTLS && !hasPublicCertificate(host)) })
-	return []Finding{f}
-}
-
-// secureHost adds the scheme and, if that is wanted and can be referred to, the cluster's CA.
-func secureHost(p *wiring.Provider, code providerCode, needsCA bool) bool {
-	given := code.find(wiring.Host)
-	if given == nil || schemeOf(p.Given(wiring.Host)) == plainScheme && !strings.HasPrefix(given.value, `"http://`) {
-		return false
-	}
-	given.value = withScheme(given.value)
-	if !needsCA || p.Cluster.Resource == nil {
-		return true
-	}
-	references, _ := p.Cluster.Resource.References("")
-	code.set(wiring.CA, decoded(references.CA, 1))
-	return references.CA != "" && p.Module.IsRoot() && alwaysReads(p, p.Cluster.Resource)
-}
-
-func isLoopback(hostname string) bool {
-	return hostname == "localhost" || net.ParseIP(hostname).IsLoopback()
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
 // scheme is how a host starts.
@@ -51,4 +52,16 @@ func schemeOf(host tfeval.Value) scheme {
 	default:
 		return unknownScheme
 	}
+}
+
+// isClustersOwnHost reports whether a provider dials a cluster that the code tells of. It
+// does not if the host is a gateway or a proxy, whose address only has the cluster's name in it.
+func isClustersOwnHost(p *wiring.Provider) bool {
+	if p.Cluster.Resource == nil && p.Cluster.Foreign == nil {
+		return false
+	}
+	isOnlyName := func(o tfeval.Origin) bool {
+		return o.IsCluster() && slices.Contains([]string{"id", "name", "location", "project"}, o.Path)
+	}
+	return !slices.ContainsFunc(p.Given(wiring.Host).Origins, isOnlyName)
 }

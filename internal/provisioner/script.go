@@ -3,17 +3,11 @@
 package provisioner
 
 import (
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-)
-
-// These stand in a command for what is not known. The second may hold flags, and the first is only a name.
-const (
-	UnknownName = "__unknown_name__"
-	UnknownText = "__unknown_text__"
 )
 
 // Script is what a command does with kubeconfigs.
@@ -22,13 +16,15 @@ type Script struct {
 	Unpinned []Call
 	// ChoosesContext is set if it may leave another context current than it found.
 	ChoosesContext bool
-	// WritesDefault is set if a vendor's command adds a cluster to the user's own kubeconfig.
+	// SwitchesContext is set if that is what one of its commands is for.
+	SwitchesContext bool
+	// WritesDefault is set if it writes the user's own kubeconfig.
 	WritesDefault bool
-	// Fetches is set if one writes any kubeconfig.
-	Fetches bool
+	// Written has the files that it is seen to write, by a vendor's command or by redirection.
+	Written []string
 
-	// variables has the names of those that are set for the rest of the command.
-	variables map[string]bool
+	// variables are those that are set for the rest of the command.
+	variables map[string]string
 }
 
 // Call is one run of kubectl or helm.
@@ -44,13 +40,11 @@ func (c Call) ContextFlag() string { return clients()[c.Program].pinningFlags[0]
 // longestScript bounds the parser's work and the depth of its stack.
 const longestScript = 64 << 10
 
-// Read takes a command, and the names of the variables that the provisioner sets.
+// Read takes a command, and the variables that the provisioner sets.
 // A command that cannot be parsed gives no call.
-func Read(command string, variables []string) Script {
-	s := Script{variables: map[string]bool{}}
-	for _, name := range variables {
-		s.variables[name] = true
-	}
+func Read(command string, variables map[string]string) Script {
+	s := Script{variables: map[string]string{}}
+	maps.Copy(s.variables, variables)
 	s.read(command, false)
 	return s
 }
@@ -70,16 +64,47 @@ func (s *Script) read(command string, isNested bool) {
 			s.assign(n.Args)
 		case *syntax.CallExpr:
 			s.call(n, isNested)
+		case *syntax.Redirect:
+			if n.Op == syntax.RdrOut || n.Op == syntax.AppOut {
+				s.write(s.textOf(n.Word.Parts))
+			}
+		case *syntax.FuncDecl:
+			// A function with a client's name usually adds the flags to each call.
+			if n.Name != nil && clients()[n.Name.Value].online != nil {
+				s.ChoosesContext = true
+			}
 		}
 		return true
 	})
 }
 
+func (s *Script) write(file string) {
+	s.Written = append(s.Written, file)
+	if isOwnKubeconfig(file) {
+		s.WritesDefault = true
+		s.switchContext()
+	}
+}
+
+func (s *Script) switchContext() {
+	s.SwitchesContext = true
+	s.ChoosesContext = true
+}
+
 func (s *Script) assign(assignments []*syntax.Assign) {
 	for _, a := range assignments {
-		if a.Name != nil {
-			s.variables[a.Name.Value] = true
+		if a.Name == nil {
+			continue
 		}
+		value := ""
+		if a.Value != nil {
+			value = s.textOf(a.Value.Parts)
+		}
+		// Earlier flags may remain, since the assignment may be in a branch.
+		if a.Array != nil || mayHoldFlags(s.variables[a.Name.Value]) {
+			value = UnknownText
+		}
+		s.variables[a.Name.Value] = value
 	}
 }
 
@@ -90,24 +115,27 @@ func (s *Script) call(call *syntax.CallExpr, isNested bool) {
 	}
 	var words []string
 	for _, arg := range call.Args {
-		words = append(words, textOf(arg.Parts))
+		words = append(words, s.textOf(arg.Parts))
 	}
 	start := programIndex(words)
-	c := command{program: ProgramName(words[start]), args: words[start+1:]}
+	c := command{path: words[start], program: ProgramName(words[start]), args: words[start+1:]}
 	c.hasVariable = func(name string) bool {
 		isAssigned := func(a *syntax.Assign) bool { return a.Name != nil && a.Name.Value == name }
 		isGivenToEnv := func(word string) bool { return strings.HasPrefix(word, name+"=") }
-		return s.variables[name] || slices.ContainsFunc(call.Assigns, isAssigned) || slices.ContainsFunc(words[:start], isGivenToEnv)
+		_, isSet := s.variables[name]
+		return isSet || slices.ContainsFunc(call.Assigns, isAssigned) || slices.ContainsFunc(words[:start], isGivenToEnv)
 	}
 
+	// Variables that are given to an inner shell may pin all of its commands.
+	setsVariables := len(call.Assigns) > 0 || slices.ContainsFunc(words[:start], func(word string) bool { return strings.Contains(word, "=") })
 	switch {
-	case IsShell(c.program) && len(c.args) > 1 && strings.HasSuffix(c.args[0], "c") && len(call.Assigns) == 0 && !isNested:
-		s.read(c.args[1], true)
-	case c.fetchesKubeconfig():
-		s.Fetches = true
-		s.WritesDefault = s.WritesDefault || !c.namesDestination()
-		s.ChoosesContext = true
-	case c.mayChooseContext(words[start]):
+	case c.shellArgument() != "" && !setsVariables && !isNested:
+		s.read(c.shellArgument(), true)
+	case FetchesKubeconfig(c.program, c.args):
+		s.fetch(c)
+	case c.switchesContext():
+		s.switchContext()
+	case c.runsUnseenCode() || c.setsKubeconfigInCmd():
 		s.ChoosesContext = true
 	case !s.ChoosesContext && c.isUnpinned():
 		found := Call{Program: c.program, Subcommand: c.subcommand(), End: -1}
@@ -118,49 +146,20 @@ func (s *Script) call(call *syntax.CallExpr, isNested bool) {
 	}
 }
 
-// textOf returns a word without its quotes, and with a stand-in for each part that the shell works out.
-func textOf(parts []syntax.WordPart) string {
-	var text strings.Builder
-	for _, part := range parts {
-		switch p := part.(type) {
-		case *syntax.Lit:
-			text.WriteString(p.Value)
-		case *syntax.SglQuoted:
-			text.WriteString(p.Value)
-		case *syntax.DblQuoted:
-			text.WriteString(textOf(p.Parts))
-		case *syntax.ParamExp:
-			text.WriteString(StandIn(nameOf(p)))
-		default:
-			text.WriteString(UnknownName)
-		}
+// fetch notes what a vendor's command does that writes a kubeconfig.
+func (s *Script) fetch(c command) {
+	file := c.destination()
+	if file != "" {
+		s.write(file)
 	}
-	return text.String()
-}
-
-func nameOf(expansion *syntax.ParamExp) string {
-	if expansion.Param == nil || expansion.Param.Value == "@" || expansion.Param.Value == "*" {
-		return "args"
+	if file == "" && !c.hasFlag("--dry-run") && !c.hasVariable("KUBECONFIG") {
+		s.WritesDefault = true
 	}
-	return expansion.Param.Value
-}
-
-// StandIn returns the word for a variable whose value is not known. Its name tells whether it may hold flags.
-func StandIn(variable string) string {
-	for _, hint := range []string{"arg", "flag", "opt", "param", "context", "ctx", "config", "auth", "cmd", "command"} {
-		if strings.Contains(strings.ToLower(variable), hint) {
-			return UnknownText
-		}
+	if file == "" && s.variables["KUBECONFIG"] != "" {
+		s.write(s.variables["KUBECONFIG"])
 	}
-	return UnknownName
-}
-
-// ProgramName returns a command's name without its folder and its .exe.
-func ProgramName(command string) string {
-	return strings.TrimSuffix(path.Base(strings.ReplaceAll(command, `\`, "/")), ".exe")
-}
-
-// IsShell reports whether a program reads commands as sh does.
-func IsShell(program string) bool {
-	return slices.Contains([]string{"sh", "bash", "zsh", "dash", "ash", "ksh"}, program)
+	// A file whose name is not known may be the user's own.
+	if file == "" || hasStandIn(file) {
+		s.switchContext()
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -20,6 +21,8 @@ type Module struct {
 	Resources, Calls   []string
 	Locals             map[string]Argument
 	Providers, Imports []*Block
+	// Forgotten has the addresses that its removed blocks take out of the state without destroying them.
+	Forgotten []string
 	// Settings are its terraform blocks.
 	Settings []*Block
 	// Required is nil without a required_providers block.
@@ -92,7 +95,17 @@ func (m *Module) add(cache *Cache, text []byte, path string) error {
 			m.addNamed(b)
 		}
 	}
+	for _, from := range BlocksIn(body, "removed") {
+		m.addRemoved(newBlock(from, text))
+	}
 	return cmp.Or(err, firstError(diagnostics, path))
+}
+
+func (m *Module) addRemoved(b *Block) {
+	keepsObject := func(lifecycle *Block) bool { return string(lifecycle.Arguments["destroy"].Source) == "false" }
+	if slices.ContainsFunc(b.Nested("lifecycle"), keepsObject) {
+		m.Forgotten = append(m.Forgotten, strings.Join(Words(b.Arguments["from"].Expr), "."))
+	}
 }
 
 func (m *Module) addProvider(b *Block) {

@@ -117,7 +117,8 @@ func (w *Wiring) writersOf(path tfeval.Value) []*tfeval.Resource {
 	for resource := range w.Root.Resources(mayWrite) {
 		written := cmp.Or(resource.Config.Get("filename").Text(), resource.Config.Get("kubeconfig_path").Text())
 		writesFile := written != "" && w.Root.Path(written) == w.Root.Path(path.Text())
-		if writesFile || slices.ContainsFunc(resource.Block.Nested("provisioner"), fetchesCredentials) {
+		mayFetch := slices.ContainsFunc(resource.Block.Nested("provisioner"), fetchesCredentials)
+		if writesFile || mayFetch || path.IsKnown() && w.IsWrittenByProvisioner(resource, path.Text()) {
 			writers = append(writers, resource)
 		}
 	}
