@@ -35,7 +35,7 @@ func TestDoctorsFixesValidate(t *testing.T) {
 				u.applyPrintedFixes(root)
 			}
 			// Only one of the two forks is here, and they take the same block.
-			u.run("find . -name '*.tf' | xargs sed -i s/gavinbunney/alekc/ && terraform init && terraform validate")
+			u.run("find . -name '*.tf' | xargs sed -i s/gavinbunney/alekc/ && terraform init -backend=false && terraform validate")
 		})
 	}
 }
@@ -135,6 +135,8 @@ func TestFaultsFailUntilTheyAreMended(t *testing.T) {
 			u.write("objects.tf", configMap("unused", "kubernetes"))
 			u.run("terraform init && cp terraform.tfstate clean")
 			for _, f := range cloud.faults {
+				// A fix may have added a block to the cluster's own file.
+				u.run("cp " + shared("stacks/"+cloud.name+"/main.tf") + " .")
 				name := "mended-" + cloud.name + "-" + f.name
 				code := configMap(name, "kubernetes")
 				if f.settings != "" {
