@@ -83,7 +83,7 @@ func (a *app) mend(ctx context.Context, r doctor.Request, diagnoses []doctor.Dia
 		diagnoses = mending.Diagnoses
 		err = mending.Write()
 	} else {
-		err = a.printDiffs(mending.Changes)
+		err = a.printDiffs(mending)
 	}
 	if err != nil {
 		return nil, err
@@ -102,9 +102,13 @@ func (a *app) mend(ctx context.Context, r doctor.Request, diagnoses []doctor.Dia
 	return diagnoses, nil
 }
 
-func (a *app) printDiffs(changes []doctor.FileChange) error {
-	for _, change := range changes {
-		diff, applies := change.Diff()
+func (a *app) printDiffs(mending doctor.Mending) error {
+	base := mending.DiffBase()
+	if base != "." {
+		a.statusf("the diff's paths start from %s, so apply it there", base)
+	}
+	for _, change := range mending.Changes {
+		diff, applies := change.Diff(base)
 		shown := withoutControls(diff)
 		if _, err := io.WriteString(a.Out, shown); err != nil {
 			return err

@@ -34,6 +34,9 @@ func sarifFixesOf(f doctor.Finding) []sarifFix {
 		return nil
 	}
 	fix := sarifFix{Description: sarifText{Text: f.Advice}}
+	if f.Caution != "" {
+		fix.Description.Text += " Note that " + f.Caution + "."
+	}
 	for _, edit := range f.Edits {
 		artifact := sarifArtifactOf(edit.File)
 		i := slices.IndexFunc(fix.Changes, func(c sarifChange) bool { return c.Artifact == artifact })

@@ -55,6 +55,8 @@ type Diagnosis struct {
 	realDir string
 	// codeDirs has the directory of each of its modules.
 	codeDirs []string
+	// errorsByRule counts the errors before any setting or baseline has changed them.
+	errorsByRule map[string]int
 	// hasSyntaxError stays set when a baseline takes the finding out.
 	hasSyntaxError bool
 }
@@ -125,6 +127,7 @@ func (r Request) diagnose(ctx context.Context, l stack.Location) Diagnosis {
 		return d
 	}
 	d.Findings, d.Silenced.ByComments = findingsBy(Rules(), w)
+	d.errorsByRule = countByRule(d.Findings, Error)
 	editor := newEditor(w, r)
 	for i := range d.Findings {
 		editor.addEdits(&d.Findings[i])

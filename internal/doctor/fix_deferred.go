@@ -32,7 +32,6 @@ func (x *patch) stopWaiting(p *wiring.Provider, source, made *tfeval.Resource) {
 func alwaysReadsMade(w *wiring.Wiring, source, made *tfeval.Resource) bool {
 	read := source.Place()
 	own := made.Place()
-	differ := func(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 	if source.Provider() != made.Provider() || differ(read.Group, own.Group) || differ(read.Region, own.Region) || differ(read.Account, own.Account) {
 		return false
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/tfctx/kubectl-tfctx/internal/hcledit"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
@@ -24,7 +25,7 @@ func appendToList(list, items string) string {
 	if !closesOnOwnLine(list) {
 		return list[:last.End.Byte] + ", " + items + list[last.End.Byte:]
 	}
-	if !strings.HasPrefix(strings.TrimSpace(list[last.End.Byte:]), ",") {
+	if !hcledit.StartsWithComma(list[last.End.Byte:]) {
 		list = list[:last.End.Byte] + "," + list[last.End.Byte:]
 	}
 	return withLastLine(list, last.Start.Byte, items+",")

@@ -16,7 +16,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 )
 
-// FuzzDoctor holds that any code gets an answer, and that every fix is HCL.
+// FuzzDoctor holds that any code gets an answer, and that every fix and every edited file is HCL.
 func FuzzDoctor(f *testing.F) {
 	for _, root := range fixture.Roots(filepath.Join("..", "..", "testdata", "doctor")) {
 		dir := f.TempDir()
@@ -46,6 +46,13 @@ func FuzzDoctor(f *testing.F) {
 			if _, diagnostics := hclsyntax.ParseConfig([]byte(finding.Fix), "", hcl.InitialPos); diagnostics.HasErrors() {
 				t.Fatalf("%s: %v\n%s\nfor:\n%s", finding.Rule, diagnostics, finding.Fix, main)
 			}
+		}
+		mending, findings := mendAll(t, dir)
+		for _, finding := range findings {
+			checkEdits(t, finding)
+		}
+		for _, change := range mending.Changes {
+			change.Diff(dir)
 		}
 	})
 }

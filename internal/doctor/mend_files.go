@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -19,9 +20,29 @@ type FileChange struct {
 	before, after []byte
 }
 
+// DiffBase returns the directory that a diff's paths start from. It is the working directory
+// unless a file is outside that, since neither git nor patch takes a path that leads upwards.
+func (m Mending) DiffBase() string {
+	base := "."
+	for _, change := range m.Changes {
+		for !files.IsBelow(files.RealPath(base), files.RealPath(change.Path)) && !filepath.IsAbs(change.Path) {
+			base = filepath.Join(base, "..")
+		}
+	}
+	return base
+}
+
 // Diff returns the change as a unified diff without secrets, and whether that still applies to the file.
-func (c FileChange) Diff() (diff string, applies bool) {
-	path := filepath.ToSlash(c.Path)
+func (c FileChange) Diff(base string) (diff string, applies bool) {
+	path, err := filepath.Rel(files.RealPath(base), files.RealPath(c.Path))
+	if err != nil {
+		path = c.Path
+	}
+	path = filepath.ToSlash(path)
+	// A tab tells patch where a name with spaces ends.
+	if strings.Contains(path, " ") {
+		path += "\t"
+	}
 	diff = udiff.Unified("a/"+path, "b/"+path, fileWithoutSecrets(c.before), fileWithoutSecrets(c.after))
 	return diff, diff == udiff.Unified("a/"+path, "b/"+path, string(c.before), string(c.after))
 }

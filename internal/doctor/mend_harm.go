@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,10 +17,11 @@ func harmDone(before, after Diagnosis, isChosen bool) string {
 	if after.Err != nil && before.Err == nil {
 		return "after the fix, " + after.Err.Error()
 	}
-	for _, f := range after.Findings {
-		if f.Severity == Error && countOf(after, f.Rule, Error) > countOf(before, f.Rule, Error) {
-			return fmt.Sprintf("the usual fix would bring the error %s to %s, so make the change by hand", f.Rule, after.Label)
-		}
+	if rule := newErrorIn(before, after); rule != "" {
+		return fmt.Sprintf("the usual fix would bring the error %s to %s, so make the change by hand", rule, after.Label)
+	}
+	if isChosen {
+		return ""
 	}
 
 	targetOf := map[string]wiring.Target{}
@@ -30,7 +32,7 @@ func harmDone(before, after Diagnosis, isChosen bool) string {
 	}
 	for _, p := range after.Providers {
 		for _, address := range p.UsedBy {
-			if !isChosen && hasMoved(targetOf[address], p.Target) {
+			if hasMoved(targetOf[address], p.Target) {
 				return fmt.Sprintf("the usual fix may move %s of %s to another cluster", address, after.Label)
 			}
 		}
@@ -38,32 +40,62 @@ func harmDone(before, after Diagnosis, isChosen bool) string {
 	return ""
 }
 
-func countOf(d Diagnosis, rule string, severity Severity) int {
-	count := 0
-	for _, f := range d.Findings {
-		if f.Rule == rule && f.Severity == severity {
-			count++
-		}
+// newErrorIn returns a rule that has more errors than it had, or "". An error
+// counts if the rule calls it one, even with the rule turned off, or if the settings do.
+func newErrorIn(before, after Diagnosis) string {
+	if rule := ruleWithMore(before.errorsByRule, after.errorsByRule); rule != "" {
+		return rule
 	}
-	return count
+	return ruleWithMore(countByRule(before.Findings, Error), countByRule(after.Findings, Error))
 }
 
-// hasOtherCause reports whether a finding is gone from a diagnosis, though its rule may now say something else there.
-func (f Finding) hasOtherCause(after Diagnosis) bool {
-	return !slices.ContainsFunc(after.Findings, func(other Finding) bool { return other.Message == f.Message && other.File == f.File })
+func ruleWithMore(before, after map[string]int) string {
+	for _, rule := range slices.Sorted(maps.Keys(after)) {
+		if after[rule] > before[rule] {
+			return rule
+		}
+	}
+	return ""
+}
+
+func countByRule(findings []Finding, severity Severity) map[string]int {
+	counts := map[string]int{}
+	for _, f := range findings {
+		if f.Severity == severity {
+			counts[f.Rule]++
+		}
+	}
+	return counts
+}
+
+// areGone reports whether some findings of one rule are mended, though the rule may now say something else in their place.
+func areGone(batch []Finding, before, after Diagnosis) bool {
+	rule := batch[0].Rule
+	severity := batch[0].Severity
+	if countByRule(after.Findings, severity)[rule] <= countByRule(before.Findings, severity)[rule]-len(batch) {
+		return true
+	}
+	isStillThere := func(f Finding) bool {
+		return slices.ContainsFunc(after.Findings, func(other Finding) bool { return other.Message == f.Message && other.File == f.File })
+	}
+	return !slices.ContainsFunc(batch, isStillThere)
 }
 
 func hasMoved(before, after wiring.Target) bool {
 	switch {
 	case before.Kind == wiring.Unconfigured:
 		return false
+	case after.Kind == wiring.Unknown && before.Kind != wiring.Unknown:
+		return true
 	case before.Kind == wiring.FollowsEnvironment || after.Kind == wiring.FollowsEnvironment || after.Kind == wiring.Unconfigured:
 		return before.Kind != after.Kind || before.Server != after.Server
 	}
-	differ := func(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 	hasOtherID := same.ID(before.ID(), after.ID()) == same.No
 	return hasOtherID || differ(before.Name, after.Name) || differ(withoutScheme(before.Server), withoutScheme(after.Server))
 }
+
+// differ reports whether two names are both known, and are not the same.
+func differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
 func withoutScheme(server string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(server, "https://"), "http://")

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -79,6 +80,7 @@ func (g *faultGroup) asOne() Finding {
 	messageDiffers := slices.ContainsFunc(g.findings, func(f *Finding) bool { return f.Message != one.Message })
 	if slices.ContainsFunc(g.findings, func(f *Finding) bool { return !slices.EqualFunc(f.Edits, one.Edits, isSameChange) }) {
 		one.Edits = nil
+		one.Manual = cmp.Or(one.Manual, "the stacks that share this code need different fixes, so choose one that suits them all")
 	}
 	if messageDiffers {
 		one.Message += " (This is for " + g.labels[0] + "; the details differ between the stacks.)"

@@ -10,7 +10,10 @@ import (
 
 // This file compares a block's copy before and after a change, and makes the least edits that give the same change.
 
-const writesSecret = "the fix would write out again what may be a secret, so make the change by hand"
+const (
+	writesSecret = "the fix would write out again what may be a secret, so make the change by hand"
+	dropsComment = "the fix would drop a comment, so make the change by hand"
+)
 
 // changeBlock adds the edits that turn one of the user's blocks into its changed copy.
 func (x *patch) changeBlock(b *tfconfig.Block, changed *node) {
@@ -24,17 +27,19 @@ func (x *patch) compare(before, after *node) {
 		return
 	}
 	f := x.open(before.at)
+	firstWord := strings.Fields(before.header + " " + before.name)[0]
 	switch {
 	case f == nil:
 	case before.value != "" && after.value != "" && f.Text(before.inner) == before.value:
 		x.changeValue(f, before, after.value)
 	case before.value == "" && after.value == "" && canKeepLayout(f, before, after):
 		x.changeSyntax(f, before, after)
-		x.compareChildren(f, before, after)
-	case !strings.HasPrefix(strings.TrimPrefix(f.Text(before.whole), `"`), strings.Fields(before.header + " " + before.name)[0]):
+		x.changeOldChildren(f, before, after)
+		x.addNewChildren(f, before, after)
+	case !strings.HasPrefix(strings.TrimPrefix(f.Text(before.whole), `"`), firstWord):
 		x.leave(generatedOrFetched)
-	case len(hcledit.Comments(f.Text(before.whole))) > 0:
-		x.leave("the fix would drop a comment, so make the change by hand")
+	case len(f.CommentsIn(before.whole)) > 0:
+		x.leave(dropsComment)
 	default:
 		x.add(f.Rewrite(before.whole, x.sourceOf(after)))
 	}
@@ -53,50 +58,6 @@ func (x *patch) sourceOf(n *node) string {
 	return source
 }
 
-// changeValue never repeats what the old and the new value share, since that may be a secret.
-func (x *patch) changeValue(f *hcledit.File, before *node, value string) {
-	old := before.value
-	at := before.inner
-	if prefix, suffix, isWrapped := strings.Cut(value, old); isWrapped && prefix != "" && suffix != "" {
-		x.add(f.Insert(at.Start, prefix), f.Insert(at.End, suffix))
-		return
-	}
-	if prefix, suffix, isUnwrapped := strings.Cut(old, value); isUnwrapped && prefix != "" && suffix != "" {
-		x.add(f.Replace(hcledit.Span{Start: at.Start, End: at.Start + len(prefix)}, ""))
-		x.add(f.Replace(hcledit.Span{Start: at.End - len(suffix), End: at.End}, ""))
-		return
-	}
-
-	head := sharedPrefix(old, value)
-	tail := sharedSuffix(old[head:], value[head:])
-	isRepeated := func(secret hcledit.Span) bool { return secret.Start < len(value)-tail && secret.End > head }
-	if slices.ContainsFunc(secretsIn(before.name, value), isRepeated) {
-		x.leave(writesSecret)
-	}
-	x.add(f.Replace(hcledit.Span{Start: at.Start + head, End: at.End - tail}, value[head:len(value)-tail]))
-}
-
-// sharedPrefix and sharedSuffix count bytes, and never split a character.
-func sharedPrefix(a, b string) int {
-	for i, c := range a {
-		if !strings.HasPrefix(b[i:], string(c)) {
-			return i
-		}
-	}
-	return len(a)
-}
-
-func sharedSuffix(a, b string) int {
-	length := 0
-	for _, c := range slices.Backward([]rune(a)) {
-		if !strings.HasSuffix(b[:len(b)-length], string(c)) {
-			break
-		}
-		length += len(string(c))
-	}
-	return length
-}
-
 // counterpart returns the child that stands at the same place as a node of the other copy, or nil.
 func (n *node) counterpart(other *node) *node {
 	for _, child := range n.children {
@@ -113,45 +74,73 @@ func canKeepLayout(f *hcledit.File, before, after *node) bool {
 	if !isInBraces(f, before.inner) {
 		return false
 	}
-	isNew := func(child *node) bool { return before.counterpart(child) == nil }
-	becomesBlock := before.isObject && !after.isObject
-	if len(before.children) == len(after.children) && !slices.ContainsFunc(after.children, isNew) && before.isObject == after.isObject {
+	if hasSameItems(before, after) && before.isObject == after.isObject {
 		return true
 	}
+	becomesBlock := before.isObject && !after.isObject
 	for _, child := range before.children {
 		if child.at.Filename != before.at.Filename {
 			continue
 		}
 		rest := strings.TrimSpace(strings.TrimPrefix(f.Text(child.whole), child.name))
-		if !f.StartsLine(child.whole.Start) || becomesBlock && (f.HasCommaAfter(child.whole) || !strings.HasPrefix(rest, "=")) {
+		fitsBlock := strings.HasPrefix(rest, "=") && !f.HasCommaAfter(child.whole)
+		if !f.StartsLine(child.whole.Start) || becomesBlock && !fitsBlock {
 			return false
 		}
 	}
 	return f.StartsLine(before.inner.End - 1)
 }
 
+// hasSameItems reports whether no item comes or goes, and none becomes a block, which needs a line of its own.
+func hasSameItems(before, after *node) bool {
+	isDifferent := func(child *node) bool {
+		old := before.counterpart(child)
+		return old == nil || old.isObject && !child.isObject
+	}
+	return len(before.children) == len(after.children) && !slices.ContainsFunc(after.children, isDifferent)
+}
+
 // changeSyntax turns a block into an object, or the reverse.
 func (x *patch) changeSyntax(f *hcledit.File, before, after *node) {
-	header := hcledit.Span{Start: before.whole.Start, End: before.inner.Start}
-	if after.isObject && !before.isObject {
-		x.add(f.Replace(header, after.name+" = "))
+	if before.isObject == after.isObject {
+		return
 	}
-	if before.isObject && !after.isObject {
+	header := hcledit.Span{Start: before.whole.Start, End: before.inner.Start}
+	if len(f.CommentsIn(header)) > 0 {
+		x.leave(dropsComment)
+	}
+	if after.isObject {
+		x.add(f.Replace(header, after.name+" = "))
+	} else {
 		x.add(f.Replace(header, after.name+" "))
 	}
 }
 
-func (x *patch) compareChildren(f *hcledit.File, before, after *node) {
+// changeOldChildren changes or removes each child. Neighbours are removed as one, so that no blank line is left over.
+func (x *patch) changeOldChildren(f *hcledit.File, before, after *node) {
+	var removed []hcledit.Span
+	followsRemoved := false
 	for _, old := range before.children {
-		if changed := after.counterpart(old); changed != nil {
+		changed := after.counterpart(old)
+		switch {
+		case changed != nil:
 			x.compare(old, changed)
-		} else if old.at.Filename == before.at.Filename {
-			x.add(f.Remove(old.whole))
-		} else {
+		case old.at.Filename != before.at.Filename:
 			x.leave("an override file has a part of the block, so make the change by hand")
+			return
+		case followsRemoved:
+			removed[len(removed)-1].End = old.whole.End
+		default:
+			removed = append(removed, old.whole)
 		}
+		followsRemoved = changed == nil
 	}
+	for _, items := range removed {
+		x.add(f.Remove(items)...)
+	}
+}
 
+func (x *patch) addNewChildren(f *hcledit.File, before, after *node) {
 	// A new argument joins the one before it if it fits there, and anything else goes last.
 	var previous *node
 	last := &node{name: "last"}

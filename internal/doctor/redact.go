@@ -64,7 +64,7 @@ func secretsIn(name, value string) []hcledit.Span {
 // suspectParts returns the parts of an argument whose name, key, flag or text suggests a secret.
 func suspectParts(name string, source []byte, expr hclsyntax.Expression) []hclsyntax.Expression {
 	var suspects []hclsyntax.Expression
-	if tfeval.IsSecretName(name) {
+	if tfeval.IsSecretName(name) || strings.Contains(name, "sensitive") {
 		suspects = append(suspects, expr)
 	}
 	visit(expr, func(part hclsyntax.Node) {
@@ -73,9 +73,14 @@ func suspectParts(name string, source []byte, expr hclsyntax.Expression) []hclsy
 			if secretInText().MatchString(unquotedSource(e, source)) {
 				suspects = append(suspects, e)
 			}
+		case *hclsyntax.FunctionCallExpr:
+			if e.Name == "sensitive" {
+				suspects = append(suspects, e)
+			}
 		case *hclsyntax.ObjectConsExpr:
 			for _, item := range e.Items {
-				if isSecretKey(name, unquotedSource(item.KeyExpr, source)) {
+				key := unquotedSource(item.KeyExpr, source)
+				if isSecretKey(name, key) || key == "value" && namesSecret(e, source) {
 					suspects = append(suspects, item.ValueExpr)
 				}
 			}
@@ -88,6 +93,13 @@ func suspectParts(name string, source []byte, expr hclsyntax.Expression) []hclsy
 		}
 	})
 	return suspects
+}
+
+// namesSecret reports whether an object is such as { name = "password", value = "abc" }.
+func namesSecret(object *hclsyntax.ObjectConsExpr, source []byte) bool {
+	return slices.ContainsFunc(object.Items, func(item hclsyntax.ObjectConsItem) bool {
+		return unquotedSource(item.KeyExpr, source) == "name" && tfeval.IsSecretName(unquotedSource(item.ValueExpr, source))
+	})
 }
 
 // isSecretKey takes any variable of a login command for a secret, unless it is known not to be.

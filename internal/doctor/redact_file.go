@@ -16,7 +16,7 @@ import (
 
 var (
 	// secretInComment matches code that has been commented out, and a note such as "password: abc".
-	secretInComment = pattern(`://[^/]*@|(?i)(secret|pass|token|key)[\w-]*"?\s*[=:]`)
+	secretInComment = pattern(`://[^/]*@|PRIVATE KEY|(?i)(secret|pass|token|key)[\w-]*"?\s*[=:]`)
 	// secretDocument matches a text of several lines that holds a secret without naming it.
 	secretDocument = pattern(`PRIVATE KEY|kind"?\s*[:=]\s*"?Secret`)
 	// secretInCommand matches a flag with a secret after it.
@@ -39,14 +39,9 @@ func fileWithoutSecrets(content []byte) string {
 	for _, secret := range secrets {
 		mask(secret, secretPlaceholder)
 	}
-	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
-	for _, token := range tokens {
-		if token.Type != hclsyntax.TokenComment || !secretInComment().Match(token.Bytes) {
-			continue
-		}
-		comment := hcledit.SpanOf(token.Range)
-		isMasked := func(s hcledit.Span) bool { return s.Start <= comment.Start && comment.Start < s.End }
-		if !slices.ContainsFunc(secrets, isMasked) {
+	for _, comment := range file.CommentsIn(hcledit.Span{End: len(text)}) {
+		isAround := func(s hcledit.Span) bool { return s.Start <= comment.Start && comment.Start < s.End }
+		if secretInComment().MatchString(file.Text(comment)) && !slices.ContainsFunc(secrets, isAround) {
 			mask(comment, "# (as it is)")
 		}
 	}
@@ -58,12 +53,16 @@ func fileWithoutSecrets(content []byte) string {
 // secretsInBody takes every literal for a secret in a block that is for secrets, apart from its metadata.
 func secretsInBody(body *hclsyntax.Body, text []byte, isForSecrets bool) []hcledit.Span {
 	isForSecrets = isForSecrets || body.Attributes["sensitive"] != nil
+	// A helm setting or a container's variable has its name in one argument and its value in another.
+	label := body.Attributes["name"]
+	hasSecretValue := label != nil && tfeval.IsSecretName(unquotedSource(label.Expr, text))
 	var secrets []hcledit.Span
 	for name, attribute := range body.Attributes {
 		at := hcledit.SpanOf(attribute.Expr.Range())
 		value := string(text[at.Start:at.End])
 		holdsData := isForSecrets && !slices.Contains([]string{"description", "name", "source", "type", "version"}, name)
-		if (holdsData || secretDocument().MatchString(value) || secretInCommand().MatchString(value)) && hasLiteral(attribute.Expr) {
+		looksSecret := secretDocument().MatchString(value) || secretInCommand().MatchString(value)
+		if (holdsData || looksSecret || hasSecretValue && name == "value") && hasLiteral(attribute.Expr) {
 			secrets = append(secrets, at)
 			continue
 		}

@@ -1,6 +1,7 @@
 package hcledit
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -21,21 +22,38 @@ type File struct {
 	// markLength is that of the byte order mark, if there is one.
 	markLength      int
 	newline, indent string
+	comments        []Span
+	// firstCode is the first byte that is neither a space nor in a comment.
+	firstCode int
 }
 
 // New takes a file's content in UTF-8.
 func New(path string, content []byte) *File {
-	f := &File{path: path, text: strings.TrimPrefix(string(content), "\ufeff"), newline: "\n", indent: "  "}
+	f := &File{path: path, text: strings.TrimPrefix(string(content), "\ufeff"), newline: "\n"}
 	f.markLength = len(content) - len(f.text)
 	if firstLine, _, _ := strings.Cut(f.text, "\n"); strings.HasSuffix(firstLine, "\r") {
 		f.newline = "\r\n"
 	}
-	// The first line in a block shows one step of indentation.
-	_, body, _ := strings.Cut(f.text, "{"+f.newline)
-	if indent := leadingSpace(body); indent != "" {
-		f.indent = indent
-	}
+	tokens := tokensOf(f.text)
+	f.comments = commentsAmong(tokens)
+	code := slices.DeleteFunc(tokens, func(t hclsyntax.Token) bool {
+		return t.Type == hclsyntax.TokenComment || t.Type == hclsyntax.TokenNewline
+	})
+	// There is always a token for the end of the file.
+	f.firstCode = code[0].Range.Start.Byte
+	f.indent = f.stepOfIndentation(code)
 	return f
+}
+
+// stepOfIndentation goes by the first indented line that follows an opening brace.
+func (f *File) stepOfIndentation(code hclsyntax.Tokens) string {
+	for i, token := range code[1:] {
+		start := token.Range.Start.Byte
+		if code[i].Type == hclsyntax.TokenOBrace && f.StartsLine(start) && f.indentAt(start) != "" {
+			return f.indentAt(start)
+		}
+	}
+	return "  "
 }
 
 func leadingSpace(text string) string { return text[:len(text)-len(strings.TrimLeft(text, " \t"))] }
@@ -50,15 +68,18 @@ func (f *File) Text(s Span) string {
 
 // Replace puts some text in the place of a span.
 func (f *File) Replace(s Span, text string) Edit {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
 	return Edit{
 		File:   f.path,
 		Offset: f.markLength + s.Start,
 		Length: s.End - s.Start,
 		Start:  f.position(s.Start),
 		End:    f.position(s.End),
-		Text:   strings.ReplaceAll(text, "\n", f.newline),
+		Text:   f.withOwnNewlines(text),
 	}
+}
+
+func (f *File) withOwnNewlines(text string) string {
+	return strings.NewReplacer("\r\n", f.newline, "\n", f.newline).Replace(text)
 }
 
 // Insert puts some text before a byte.
@@ -87,7 +108,9 @@ func (f *File) afterInLine(at int) string { return strings.TrimSpace(f.text[at:f
 func (f *File) StartsLine(at int) bool { return strings.TrimSpace(f.beforeInLine(at)) == "" }
 
 // HasCommaAfter reports whether an item of an object ends in a comma.
-func (f *File) HasCommaAfter(item Span) bool { return strings.HasPrefix(f.afterInLine(item.End), ",") }
+func (f *File) HasCommaAfter(item Span) bool {
+	return StartsWithComma(f.text[item.End:f.afterLine(item.End)])
+}
 
 func (f *File) indentAt(at int) string { return leadingSpace(f.text[f.lineStart(at):]) }
 
@@ -101,17 +124,4 @@ func (f *File) indented(code, margin string) string {
 		out.WriteString(strings.TrimLeft(line, " "))
 	}
 	return out.String()
-}
-
-// Comments returns those in some code, without their line breaks.
-func Comments(code string) []string {
-	// What cannot be read has no comments.
-	tokens, _ := hclsyntax.LexConfig([]byte(code), "", hcl.InitialPos)
-	var comments []string
-	for _, token := range tokens {
-		if token.Type == hclsyntax.TokenComment {
-			comments = append(comments, strings.TrimSpace(string(token.Bytes)))
-		}
-	}
-	return comments
 }

@@ -10,35 +10,39 @@ func (f *File) Rewrite(item Span, code string) Edit {
 	return f.Replace(item, strings.TrimSpace(f.indented(code, f.indentAt(item.Start))))
 }
 
-// Remove takes out the lines of an item that has them to itself. Its comments stay.
-func (f *File) Remove(item Span) Edit {
-	lines := f.linesOf(item)
-	var kept strings.Builder
-	for _, comment := range Comments(f.Text(lines)) {
-		kept.WriteString(f.indentAt(item.Start) + comment + "\n")
+// Remove takes out items that have their lines to themselves. Their comments
+// stay, and no edit repeats one, since it may hold a secret.
+func (f *File) Remove(items Span) []Edit {
+	lines := f.linesOf(items)
+	comments := f.CommentsIn(lines)
+	if len(comments) == 0 {
+		return []Edit{f.Replace(f.withSpareBlankLine(lines), "")}
 	}
-	if kept.Len() > 0 {
-		return f.Replace(lines, kept.String())
+	var edits []Edit
+	indent := f.indentAt(items.Start)
+	gapStart := lines.Start
+	separator := indent
+	for _, comment := range comments {
+		edits = append(edits, f.Replace(Span{Start: gapStart, End: comment.Start}, separator))
+		gapStart = comment.End
+		separator = "\n" + indent
 	}
-	return f.Replace(f.withSpareBlankLine(lines), "")
+	if rest := (Span{Start: gapStart, End: lines.End}); f.Text(rest) != f.newline {
+		edits = append(edits, f.Replace(rest, "\n"))
+	}
+	return edits
 }
 
 // Cut takes out an item with its comments and those just above it, and returns all of that.
 func (f *File) Cut(item Span) (Edit, string) {
 	lines := f.linesOf(item)
-	for lines.Start > 0 && isComment(f.afterInLine(f.lineStart(lines.Start-1))) {
-		lines.Start = f.lineStart(lines.Start - 1)
-	}
+	lines.Start = f.withCommentsAbove(lines.Start)
 	text := strings.TrimSpace(f.Text(lines)) + "\n"
 	return f.Replace(f.withSpareBlankLine(lines), ""), text
 }
 
-func isComment(line string) bool {
-	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
-}
-
 func (f *File) linesOf(item Span) Span {
-	return Span{Start: f.lineStart(item.Start), End: f.nextLineStart(item.End)}
+	return Span{Start: f.lineStart(item.Start), End: f.afterLine(item.End)}
 }
 
 // withSpareBlankLine adds to some lines the blank one that would set off nothing once they are gone.
@@ -60,12 +64,12 @@ func (f *File) withSpareBlankLine(lines Span) Span {
 // AddArgumentAfter adds an argument on the line after another, with the two equals
 // signs in one column. It returns false if the name is too long for that.
 func (f *File) AddArgumentAfter(other Span, name, value string) (Edit, bool) {
-	width := strings.Index(f.Text(other), "=")
+	width := strings.IndexAny(f.Text(other), "=:")
 	if width <= len(name) || strings.Contains(f.Text(other)+value, "\n") {
 		return Edit{}, false
 	}
 	line := f.indentAt(other.Start) + name + strings.Repeat(" ", width-len(name)) + "= " + value + "\n"
-	return f.Insert(f.nextLineStart(other.End), line), true
+	return f.Insert(f.afterLine(other.End), line), true
 }
 
 // EndsInBlankLine reports whether the line above a closing brace is blank.
@@ -86,7 +90,7 @@ func (f *File) AddBlockAfter(block Span, code string) Edit {
 
 // AddVerbatimAfter is like [File.AddBlockAfter] for the user's own text, whose layout stays.
 func (f *File) AddVerbatimAfter(block Span, text string) Edit {
-	at := f.nextLineStart(block.End)
+	at := f.afterLine(block.End)
 	if !strings.HasSuffix(f.text[:at], "\n") {
 		return f.Insert(at, "\n\n"+strings.TrimSuffix(text, "\n"))
 	}
@@ -95,15 +99,10 @@ func (f *File) AddVerbatimAfter(block Span, text string) Edit {
 
 // AddBlockFirst adds code before the file's first block. Comments that a blank line sets off from that stay on top.
 func (f *File) AddBlockFirst(code string) Edit {
-	at := 0
-	for start := 0; start < len(f.text); start = f.nextLineStart(start) {
-		line := f.afterInLine(start)
-		if line != "" && !isComment(line) {
-			break
-		}
-		if line == "" {
-			at = f.nextLineStart(start)
-		}
+	at := f.lineStart(f.firstCode)
+	if around := f.CommentsIn(Span{Start: at, End: at}); len(around) > 0 {
+		at = f.lineStart(around[0].Start)
 	}
+	at = f.withCommentsAbove(at)
 	return f.Insert(at, f.indented(code, "")+"\n")
 }
