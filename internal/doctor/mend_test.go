@@ -165,6 +165,10 @@ const remark = "größe ✓"
 
 // disarrange changes the layout of some code, and not its meaning.
 func disarrange(code string, random *rand.Rand) string {
+	if random.IntN(2) == 0 {
+		// A block or an object with one item fits on one line.
+		code = regexp.MustCompile(`\{\n +(\w+ += [^\n#<]+)\n *\}`).ReplaceAllString(code, "{ $1 }")
+	}
 	endings := []string{" # " + remark + "\n", " /* " + remark + " */\n", " /* " + remark + "\n*/\n", "\n// " + remark + "\n", "\n\n"}
 	tokens, _ := hclsyntax.LexConfig([]byte(code), "", hcl.InitialPos)
 	for i, token := range slices.Backward(tokens) {

@@ -126,7 +126,10 @@ func (e *editor) whyNotEditable(path string) string {
 // openBlock is [patch.open] for a block, which has to stand in the file as it has been read.
 func (x *patch) openBlock(b *tfconfig.Block) *hcledit.File {
 	f := x.open(b.At)
-	if f != nil && (!strings.HasPrefix(f.Text(spanOfBlock(b)), b.Type) || !isInBraces(f, hcledit.SpanOf(b.Braces))) {
+	if f == nil {
+		return nil
+	}
+	if !strings.HasPrefix(f.Text(spanOfBlock(b)), b.Type) || !isInBraces(f, f.WithBraces(hcledit.SpanOf(b.Braces))) {
 		x.leave(generatedOrFetched)
 		return nil
 	}

@@ -27,9 +27,12 @@ func (x *patch) compare(before, after *node) {
 		return
 	}
 	f := x.open(before.at)
+	if f == nil {
+		return
+	}
+	before = before.withBraces(f)
 	firstWord := strings.Fields(before.header + " " + before.name)[0]
 	switch {
-	case f == nil:
 	case before.value != "" && after.value != "" && f.Text(before.inner) == before.value:
 		x.changeValue(f, before, after.value)
 	case before.value == "" && after.value == "" && canKeepLayout(f, before, after):
@@ -43,6 +46,17 @@ func (x *patch) compare(before, after *node) {
 	default:
 		x.add(f.Rewrite(before.whole, x.sourceOf(after)))
 	}
+}
+
+// withBraces returns a block with its place right even if it is on one line.
+func (n *node) withBraces(f *hcledit.File) *node {
+	if n.header == "" {
+		return n
+	}
+	block := *n
+	block.inner = f.WithBraces(n.inner)
+	block.whole.End = block.inner.End
+	return &block
 }
 
 // sourceOf returns the code for a node, and leaves the fix if that cannot be written safely.
@@ -114,69 +128,4 @@ func (x *patch) changeSyntax(f *hcledit.File, before, after *node) {
 	} else {
 		x.add(f.Replace(header, after.name+" "))
 	}
-}
-
-// changeOldChildren changes or removes each child. Neighbours are removed as one, so that no blank line is left over.
-func (x *patch) changeOldChildren(f *hcledit.File, before, after *node) {
-	var removed []hcledit.Span
-	followsRemoved := false
-	for _, old := range before.children {
-		changed := after.counterpart(old)
-		switch {
-		case changed != nil:
-			x.compare(old, changed)
-		case old.at.Filename != before.at.Filename:
-			x.leave("an override file has a part of the block, so make the change by hand")
-			return
-		case followsRemoved:
-			removed[len(removed)-1].End = old.whole.End
-		default:
-			removed = append(removed, old.whole)
-		}
-		followsRemoved = changed == nil
-	}
-	for _, items := range removed {
-		x.add(f.Remove(items)...)
-	}
-}
-
-func (x *patch) addNewChildren(f *hcledit.File, before, after *node) {
-	// A new argument joins the one before it if it fits there, and anything else goes last.
-	var previous *node
-	last := &node{name: "last"}
-	for _, child := range after.children {
-		if before.counterpart(child) != nil {
-			previous = child
-			continue
-		}
-		x.sourceOf(child)
-		if !x.addAfter(f, previous, child, before) {
-			last.children = append(last.children, child)
-		}
-	}
-	if len(last.children) == 0 {
-		return
-	}
-	code := bodyOf(last.source())
-	if previous != nil && !f.EndsInBlankLine(before.inner) {
-		code = "\n" + code
-	}
-	x.add(f.AddLast(before.inner, code))
-}
-
-func (x *patch) addAfter(f *hcledit.File, previous, argument, parent *node) bool {
-	if previous == nil || previous.value == "" || argument.value == "" || previous.at.Filename != parent.at.Filename {
-		return false
-	}
-	edit, fits := f.AddArgumentAfter(previous.whole, argument.name, argument.value)
-	if fits {
-		x.add(edit)
-	}
-	return fits
-}
-
-// bodyOf returns what is between the braces of a formatted block, one step less indented.
-func bodyOf(block string) string {
-	_, body, _ := strings.Cut(block, "\n")
-	return format(strings.TrimSuffix(body, "}\n"))
 }

@@ -102,9 +102,9 @@ func namesSecret(object *hclsyntax.ObjectConsExpr, source []byte) bool {
 	})
 }
 
-// isSecretKey takes any variable of a login command for a secret, unless it is known not to be.
+// isSecretKey takes any variable of a login command or a provisioner for a secret, unless it is known not to be.
 func isSecretKey(argument, key string) bool {
-	return tfeval.IsSecretName(key) || argument == "env" && !harmlessVariable().MatchString(key)
+	return tfeval.IsSecretName(key) || (argument == "env" || argument == "environment") && !harmlessVariable().MatchString(key)
 }
 
 // isSecretFlag reports whether the word after this one in a command may be a secret.

@@ -19,8 +19,8 @@ var (
 	secretInComment = pattern(`://[^/]*@|PRIVATE KEY|(?i)(secret|pass|token|key)[\w-]*"?\s*[=:]`)
 	// secretDocument matches a text of several lines that holds a secret without naming it.
 	secretDocument = pattern(`PRIVATE KEY|kind"?\s*[:=]\s*"?Secret`)
-	// secretInCommand matches a flag with a secret after it.
-	secretInCommand = pattern(`(?i)--[\w-]*(secret|password|token|key)\s`)
+	// secretInCommand matches a flag or a header with a secret after it.
+	secretInCommand = pattern(`(?i)--[\w-]*(secret|password|token|key)\s|--from-literal|authorization:|\slogin\s.*-p\s`)
 )
 
 // fileWithoutSecrets keeps every line in its place.

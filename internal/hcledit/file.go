@@ -104,6 +104,24 @@ func (f *File) beforeInLine(at int) string { return f.text[f.lineStart(at):at] }
 
 func (f *File) afterInLine(at int) string { return strings.TrimSpace(f.text[at:f.nextLineStart(at)]) }
 
+// WithBraces returns a block's body from the one brace to the other. The parser leaves them out of a block of one line.
+func (f *File) WithBraces(body Span) Span {
+	if text := f.Text(body); text == "" || strings.HasPrefix(text, "{") {
+		return body
+	}
+	isBrace := func(at int, brace byte) bool {
+		return f.text[at] == brace && len(f.CommentsIn(Span{Start: at, End: at + 1})) == 0
+	}
+	for body.Start > 0 && !isBrace(body.Start, '{') {
+		body.Start--
+	}
+	for body.End < len(f.text) && !isBrace(body.End, '}') {
+		body.End++
+	}
+	body.End++
+	return body
+}
+
 // StartsLine reports whether only spaces come before a byte in its line.
 func (f *File) StartsLine(at int) bool { return strings.TrimSpace(f.beforeInLine(at)) == "" }
 
