@@ -32,7 +32,8 @@ func (x *patch) stopWaiting(p *wiring.Provider, source, made *tfeval.Resource) {
 func alwaysReadsMade(w *wiring.Wiring, source, made *tfeval.Resource) bool {
 	read := source.Place()
 	own := made.Place()
-	if source.Provider() != made.Provider() || differ(read.Group, own.Group) || differ(read.Region, own.Region) || differ(read.Account, own.Account) {
+	isElsewhere := differ(read.Group, own.Group) || differ(read.Region, own.Region) || differ(read.Account, own.Account)
+	if isElsewhere || source.Provider() != made.Provider() {
 		return false
 	}
 	if source.Named() == made {

@@ -13,7 +13,8 @@ import (
 // requireSource makes a module name a provider's source. A module without a terraform
 // block gets one in the file that has another of its blocks.
 func (x *patch) requireSource(m *tfconfig.Module, name, source string, beside *tfconfig.Block) {
-	if len(m.Settings) == 0 {
+	all := slices.DeleteFunc(slices.Clone(m.Settings), isInOverrideFile)
+	if len(all) == 0 {
 		if f := x.openBlock(beside); f != nil {
 			x.add(f.AddBlockFirst(requirementBlock(name, source)))
 		}
@@ -21,7 +22,7 @@ func (x *patch) requireSource(m *tfconfig.Module, name, source string, beside *t
 	}
 
 	hasRequirements := func(b *tfconfig.Block) bool { return b.Has("required_providers") }
-	settings := m.Settings[max(slices.IndexFunc(m.Settings, hasRequirements), 0)]
+	settings := all[max(slices.IndexFunc(all, hasRequirements), 0)]
 	changed := copyBlock(settings)
 	required := changed.find("required_providers")
 	if required == nil {

@@ -23,13 +23,21 @@ func (x *patch) configure(p *wiring.Provider) {
 		x.leave("choose the Git repository that flux needs too")
 	case !namesNoCluster(p) || !w.HasWholeCode():
 		x.leave("give the values that the block reads, or choose others")
-	case x.context != "" || mayHaveCluster(p) || len(w.ClusterResources) == 0:
-		x.configureByContext(p)
-	case !isOnlyCluster(w, w.ClusterResources[0]) || strings.Contains(addressInRoot(w.ClusterResources[0]), "["):
+	case x.context != "" || mayHaveCluster(p) || !hasOneCluster(w):
 		x.configureByContext(p)
 	default:
 		x.configureByResource(p, w.ClusterOf(w.ClusterResources[0]))
 	}
+}
+
+// hasOneCluster reports whether the code makes or reads just one cluster, whatever its variables are.
+func hasOneCluster(w *wiring.Wiring) bool {
+	if len(w.ClusterResources) == 0 {
+		return false
+	}
+	first := w.ClusterResources[0]
+	hasInstances := strings.Contains(addressInRoot(first), "[")
+	return isOnlyCluster(w, first) && !hasInstances
 }
 
 func (x *patch) configureByContext(p *wiring.Provider) {

@@ -97,7 +97,8 @@ func canKeepLayout(f *hcledit.File, before, after *node) bool {
 			continue
 		}
 		rest := strings.TrimSpace(strings.TrimPrefix(f.Text(child.whole), child.name))
-		fitsBlock := strings.HasPrefix(rest, "=") && !f.HasCommaAfter(child.whole)
+		hasDistantComma := f.HasCommaAfter(child.whole) && f.Text(byteAfter(child)) != ","
+		fitsBlock := strings.HasPrefix(rest, "=") && !hasDistantComma
 		if !f.StartsLine(child.whole.Start) || becomesBlock && !fitsBlock {
 			return false
 		}
@@ -125,7 +126,15 @@ func (x *patch) changeSyntax(f *hcledit.File, before, after *node) {
 	}
 	if after.isObject {
 		x.add(f.Replace(header, after.name+" = "))
-	} else {
-		x.add(f.Replace(header, after.name+" "))
+		return
+	}
+	x.add(f.Replace(header, after.name+" "))
+	// A block takes no commas.
+	for _, child := range before.children {
+		if after.counterpart(child) != nil && f.Text(byteAfter(child)) == "," {
+			x.add(f.Replace(byteAfter(child), ""))
+		}
 	}
 }
+
+func byteAfter(n *node) hcledit.Span { return hcledit.Span{Start: n.whole.End, End: n.whole.End + 1} }
