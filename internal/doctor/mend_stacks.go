@@ -90,7 +90,7 @@ func (m *mender) stacksReading(realPaths []string, own int) []int {
 
 // examine diagnoses some stacks, whose indexes are in order, as they would be with some drafts.
 func (m *mender) examine(ctx context.Context, stacks []int, drafts map[string][]byte) (map[int]Diagnosis, error) {
-	asked := m.Request.withDrafts(drafts)
+	asked := m.withDrafts(drafts)
 	others := m.others.withDrafts(drafts)
 	for _, i := range stacks {
 		if i < len(m.Locations) {

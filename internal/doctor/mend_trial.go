@@ -79,7 +79,7 @@ func (m *mender) try(ctx context.Context, stack int, batch []Finding) (refusal s
 		}
 		drafts[path], err = hcledit.Apply(content, edits)
 		if err != nil {
-			return "the fix cannot be applied, as " + err.Error(), nil
+			return fmt.Sprintf("the fix cannot be applied, as %v", err), nil
 		}
 	}
 
