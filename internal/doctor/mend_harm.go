@@ -97,6 +97,8 @@ func hasMoved(before, after wiring.Target) bool {
 // differ reports whether two names are both known, and are not the same.
 func differ(a, b string) bool { return a != "" && b != "" && !strings.EqualFold(a, b) }
 
+// withoutScheme drops all that a server has, since a host may have been given two.
 func withoutScheme(server string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(server, "https://"), "http://")
+	parts := strings.Split(server, "://")
+	return parts[len(parts)-1]
 }

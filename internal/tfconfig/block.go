@@ -17,7 +17,7 @@ import (
 type Block struct {
 	Type   string
 	Labels []string
-	// At is its header, and Braces goes from the one to the other. In JSON that is empty.
+	// At is its header, and Braces is its body. That has the braces unless the block is on one line, and is empty in JSON.
 	At, Braces hcl.Range
 	Arguments  map[string]Argument
 	Blocks     []*Block
