@@ -122,6 +122,10 @@ func (f *file) apply(e edits, source *api.Config) (revision, error) {
 	want := config.DeepCopy()
 	for _, one := range e.entries {
 		one.section.copy(want, source, one.name)
+		// An edit may give its entry another name.
+		if newName := field(one.after, "name"); newName != nil {
+			one.section.copy(want, source, newName.Value)
+		}
 	}
 	if e.current != nil {
 		want.CurrentContext = *e.current

@@ -47,16 +47,20 @@ func sections() []section {
 			func(c *api.Config) map[string]*api.Cluster { return c.Clusters },
 			func(e *api.Cluster) *string { return &e.LocationOfOrigin },
 		},
-		entries[api.Context]{
-			contextsKey,
-			func(c *api.Config) map[string]*api.Context { return c.Contexts },
-			func(e *api.Context) *string { return &e.LocationOfOrigin },
-		},
+		contextSection(),
 		entries[api.AuthInfo]{
 			usersKey,
 			func(c *api.Config) map[string]*api.AuthInfo { return c.AuthInfos },
 			func(e *api.AuthInfo) *string { return &e.LocationOfOrigin },
 		},
+	}
+}
+
+func contextSection() section {
+	return entries[api.Context]{
+		contextsKey,
+		func(c *api.Config) map[string]*api.Context { return c.Contexts },
+		func(e *api.Context) *string { return &e.LocationOfOrigin },
 	}
 }
 

@@ -74,8 +74,7 @@ func (s Store) Load() (*api.Config, error) {
 // new content, so it must be quick and have no other effect. The label names
 // the change for [Store.Undo].
 func (s Store) Update(ctx context.Context, label string, edit func(*api.Config) error) ([]string, error) {
-	var written []string
-	err := s.transact(ctx, func(files fileList) ([]revision, error) {
+	return s.change(ctx, label, func(files fileList) ([]revision, error) {
 		before, err := files.merge()
 		if err != nil {
 			return nil, err
@@ -85,7 +84,13 @@ func (s Store) Update(ctx context.Context, label string, edit func(*api.Config) 
 			return nil, err
 		}
 		return files.revise(before, after)
-	}, func(revisions []revision) error {
+	})
+}
+
+// change stores what plan returns, with a backup, and returns the files that it wrote.
+func (s Store) change(ctx context.Context, label string, plan func(fileList) ([]revision, error)) ([]string, error) {
+	var written []string
+	err := s.transact(ctx, plan, func(revisions []revision) error {
 		written = nil
 		for _, r := range revisions {
 			written = append(written, r.path)

@@ -129,6 +129,10 @@ func (u *undoing) revert(f *file) (revision, error) {
 		return revision{f, content{b.before}}, nil
 	}
 
+	// Renaming back keeps the entry's place and comments, and what has been done to it since.
+	if from, to, ok := revertibleRename(f.parsed, before, after); ok {
+		return f.rename(to, from)
+	}
 	want, err := u.threeWay(f.parsed, before, after)
 	if err != nil {
 		return revision{}, err
