@@ -93,6 +93,7 @@ linters:
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/stackmap, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/status, desc: "only cli calls a job" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/syncer, desc: "only cli calls a job" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/upkeep, desc: "only cli calls a job" }
         rules:
           files: ["!**/internal/cli/**", "!**/internal/check/**", "!$test"]
           deny:
@@ -106,12 +107,15 @@ linters:
             - "!**/internal/stackmap/**"
             - "!**/internal/status/**"
             - "!**/internal/syncer/**"
+            - "!**/internal/upkeep/**"
+            - "!**/internal/cloudclients/**"
             - "!**/internal/contexts/**"
             - "!**/internal/plan/**"
             - "!**/internal/stack/**"
             - "!**/internal/wiring/**"
             - "!$test"
           deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/cloudclients, desc: "a reader knows nothing of the nouns" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/contexts, desc: "a reader knows nothing of the nouns" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/plan, desc: "a reader knows nothing of the nouns" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/stack, desc: "a reader knows nothing of the nouns" }

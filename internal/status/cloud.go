@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/cloud/aws"
-	"github.com/tfctx/kubectl-tfctx/internal/cloud/azure"
-	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
+	"github.com/tfctx/kubectl-tfctx/internal/cloudclients"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -18,32 +15,10 @@ import (
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
 
-// connectClouds makes the clouds' clients. AWS is asked with the profile and role that the
-// cluster's contexts log in with, or else with the one that names its account.
 func (c *checker) connectClouds() {
-	profiles := sync.OnceValue(aws.ReadProfiles)
-	profileFor := func(id cluster.Identity) string {
-		for _, known := range c.Contexts.WithID(id.ID()) {
-			if profile := known.Login().Options.AWSProfile; profile != "" {
-				return profile
-			}
-		}
-		return profiles().For(id.Account, nil)
-	}
-	roleFor := func(id cluster.Identity) string {
-		for _, known := range c.Contexts.WithID(id.ID()) {
-			if role := known.Login().Options.AWSRoleARN; role != "" {
-				return role
-			}
-		}
-		return ""
-	}
-	c.eks = &aws.Client{Pool: c.Pool, ProfileFor: profileFor, RoleFor: roleFor}
-	c.clouds = map[cluster.Platform]cloud.Client{
-		cluster.EKS: c.eks,
-		cluster.AKS: &azure.Client{Pool: c.Pool, WantsAdmin: func(cluster.Identity) bool { return false }},
-		cluster.GKE: &google.Client{Pool: c.Pool},
-	}
+	all := cloudclients.For(c.Contexts, c.Pool)
+	c.eks = all.EKS
+	c.clouds = all.ByPlatform
 }
 
 var errNotAsked = errors.New("it was not asked")
