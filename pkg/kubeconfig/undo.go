@@ -141,6 +141,7 @@ func (u *undoing) revert(f *file) (revision, error) {
 	if err != nil || e.isEmpty() {
 		return revision{f, content{f.data}}, err
 	}
+	e.restoreAsWritten(b.before)
 	return f.apply(e, want)
 }
 
