@@ -140,7 +140,8 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
 		a.hclCommand(), a.mapCommand(), a.doctorCommand(), a.checkCommand(), a.statusCommand(),
-		a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.undoCommand(), a.completionCommand(), a.versionCommand(),
+		a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.cleanCommand(), a.renameCommand(), a.exportCommand(),
+		a.undoCommand(), a.completionCommand(), a.versionCommand(),
 	)
 	completeNothingElse(root)
 	return root

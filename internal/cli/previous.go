@@ -47,3 +47,15 @@ func (a *app) remember(p previous, former, now string) {
 		a.complain("warning", problem.New(`"-" will not lead back to %q: %w`, former, err).Try("point XDG_STATE_HOME at a writable directory"))
 	}
 }
+
+// carryPrevious makes "use -" and "ns -" follow a context to its new name.
+func (a *app) carryPrevious(s kubeconfig.Store, from, to string) {
+	if previousContext(s).get() == from {
+		a.remember(previousContext(s), to, "")
+	}
+	namespace := previousNamespace(s, from).get()
+	// A context that had the new name before may have left its own namespace behind.
+	_ = os.Remove(string(previousNamespace(s, to)))
+	_ = os.Remove(string(previousNamespace(s, from)))
+	a.remember(previousNamespace(s, to), namespace, "")
+}

@@ -11,6 +11,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/upkeep"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -18,9 +19,9 @@ func (a *app) undoCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "undo",
-		Short: "Revert the last sync or forget",
-		Long: `Revert the last sync or forget. What other tools have changed since is kept.
-Run it again to go further back, up to ten changes.`,
+		Short: "Revert the last sync, forget, clean or rename",
+		Long: `Revert the last sync, forget, clean or rename. What other tools have changed
+since is kept. Run it again to go further back, up to ten changes.`,
 		Example: examples("Bring back what was pruned", "sync --prune", "", "undo"),
 		Args:    arguments(0, 0, "no argument"),
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -32,11 +33,29 @@ Run it again to go further back, up to ten changes.`,
 			if err != nil {
 				return err
 			}
+			if undone.Label == upkeep.RenameLabel {
+				a.carryPreviousBack(store, undone)
+			}
 			return a.printUndone(undone, store.BackupDir, format)
 		},
 	}
 	outputFlag(cmd, &format)
 	return cmd
+}
+
+// carryPreviousBack makes "-" follow a context that has got its old name back.
+func (a *app) carryPreviousBack(store kubeconfig.Store, u kubeconfig.Undone) {
+	for newName, entry := range u.Before.Contexts {
+		if u.After.Contexts[newName] != nil {
+			continue
+		}
+		for oldName, restored := range u.After.Contexts {
+			hasChanged := !reflect.DeepEqual(restored, u.Before.Contexts[oldName])
+			if hasChanged && reflect.DeepEqual(restored, entry) {
+				a.carryPrevious(store, newName, oldName)
+			}
+		}
+	}
 }
 
 // undoneJSON is what scripts read. Keys are only ever added.

@@ -10,6 +10,7 @@ import (
 	"text/template"
 	"text/template/parse"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -128,6 +129,28 @@ func Word(text string) string {
 	})
 	runes := []rune(strings.TrimLeft(strings.Join(parts, "-"), "-./"))
 	return string(runes[:min(len(runes), maxRunes)])
+}
+
+// CheckContext refuses a name that could not be typed as a context's, or might not last in a kubeconfig.
+func CheckContext(name string) error {
+	var fault string
+	switch {
+	case name == "":
+		fault = "it is empty"
+	case len(name) > longest:
+		fault = fmt.Sprintf("it has more than %d bytes", longest)
+	case !utf8.ValidString(name) || plain.Text(name) != name || strings.TrimSpace(name) != name:
+		fault = "it has a control character, or a space at one end"
+	case strings.ContainsAny(name[:1], "-./"):
+		fault = "it starts like a flag or a path"
+	case strings.ContainsAny(name, "*?"):
+		fault = "it would be taken for a glob"
+	case !plain.SurvivesRewrite(name):
+		fault = "it would turn into a number or a boolean when aws, az or gcloud rewrites the kubeconfig"
+	default:
+		return nil
+	}
+	return problem.New("%.80q cannot be a context's name: %s", name, fault).Try("choose a name such as prod-eu")
 }
 
 // CheckNamespace refuses what Kubernetes would.
