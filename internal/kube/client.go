@@ -25,7 +25,9 @@ import (
 type Client struct {
 	config *rest.Config
 	base   *url.URL
-	http   *http.Client
+	// http retries a request that fails, and transport sends it once.
+	http      *http.Client
+	transport http.RoundTripper
 }
 
 // Open returns a client that has yet to run its login program, if it has one.
@@ -39,6 +41,28 @@ func Open(config *api.Config, context string) (*Client, error) {
 
 // Connect is like [Open], for two entries that need not be in a kubeconfig.
 func Connect(server *api.Cluster, user *api.AuthInfo) (*Client, error) {
+	settings, err := settingsFor(server, user)
+	if err != nil {
+		return nil, err
+	}
+	// Renewing this token would write to the kubeconfig.
+	if old := settings.AuthProvider; old != nil {
+		if old.Config["id-token"] == "" {
+			return nil, &Failure{problem.New("it logs in through the auth-provider %q, which is not run", old.Name), Skipped}
+		}
+		settings.AuthProvider = nil
+		settings.BearerToken = old.Config["id-token"]
+	}
+	c := &Client{config: settings}
+	c.base, _, err = rest.DefaultServerUrlFor(settings)
+	if err != nil {
+		return nil, unusable(err)
+	}
+	return c, c.connect(func(*rest.Config) {})
+}
+
+// settingsFor reads two entries as kubectl would.
+func settingsFor(server *api.Cluster, user *api.AuthInfo) (*rest.Config, error) {
 	const name = "in use"
 	config := api.Config{
 		Clusters:  map[string]*api.Cluster{name: server.DeepCopy()},
@@ -57,20 +81,7 @@ func Connect(server *api.Cluster, user *api.AuthInfo) (*Client, error) {
 	if settings.BearerToken+settings.BearerTokenFile+settings.Username+settings.CertFile != "" || len(settings.CertData) > 0 {
 		settings.ExecProvider = nil
 	}
-	// Renewing this token would write to the kubeconfig.
-	if old := settings.AuthProvider; old != nil {
-		if old.Config["id-token"] == "" {
-			return nil, &Failure{problem.New("it logs in through the auth-provider %q, which is not run", old.Name), Skipped}
-		}
-		settings.AuthProvider = nil
-		settings.BearerToken = old.Config["id-token"]
-	}
-	c := &Client{config: settings}
-	c.base, _, err = rest.DefaultServerUrlFor(settings)
-	if err != nil {
-		return nil, unusable(err)
-	}
-	return c, c.connect(func(*rest.Config) {})
+	return settings, nil
 }
 
 // connect leaves the login program out: client-go cannot stop one, nor keep it from prompting.
@@ -83,6 +94,7 @@ func (c *Client) connect(change func(*rest.Config)) error {
 	if err != nil {
 		return unusable(err)
 	}
+	c.transport = transport
 	c.http = cloud.Retrying(transport)
 	return nil
 }

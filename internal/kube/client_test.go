@@ -63,7 +63,7 @@ func TestLoginProgramsHearWhatKubectlTellsThem(t *testing.T) {
 		Extensions: map[string]runtime.Object{"client.authentication.k8s.io/exec": &runtime.Unknown{Raw: []byte(`{"audience":"x"}`)}},
 	}, &api.AuthInfo{Exec: &api.ExecConfig{
 		APIVersion: "client.authentication.k8s.io/v1beta1", Command: "login", ProvideClusterInfo: true, InteractiveMode: api.NeverExecInteractiveMode,
-	}}).execInfo()
+	}}).execInfo(false)
 	for _, want := range []string{`/v1beta1"`, `"interactive":false`, fixture.Base64(fixture.CA("a")), `"proxy-url":"http://b.example"`, `"config":{"audience":"x"}`} {
 		if err != nil || !strings.Contains(info, want) {
 			t.Errorf("want %s in %s; %v", want, info, err)

@@ -85,6 +85,13 @@ func (p *progress) watch(ctx context.Context) context.Context {
 	})
 }
 
+// hasStarted reports whether the request has been on its way to the server at all.
+func (p *progress) hasStarted() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.step != ""
+}
+
 const privateRemedy = "its endpoint is private: it takes a VPN, a bastion or a proxy (proxy-url, or a rule in your settings)"
 
 func (c *Client) classify(ctx context.Context, request *http.Request, p *progress, err error) error {

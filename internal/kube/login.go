@@ -52,33 +52,58 @@ func (c *Client) Login(ctx context.Context, quiet bool) error {
 	if quiet && mayPrompt(login) {
 		return &Failure{problem.New("its login may prompt, and was not run").Try("switch to it, and run status there"), Skipped}
 	}
-	info, err := c.execInfo()
+	cmd, err := c.loginCommand(ctx, false)
 	if err != nil {
-		return unusable(err)
+		return err
 	}
+	detach(cmd)
+	if quiet {
+		cmd.Env = append(cmd.Env, "BROWSER=false", "DISPLAY=", "WAYLAND_DISPLAY=")
+	}
+	_, err = c.logInWith(ctx, cmd)
+	return err
+}
+
+// loginCommand prepares the login program, and tells it whether it may ask questions.
+func (c *Client) loginCommand(ctx context.Context, interactive bool) (*exec.Cmd, error) {
+	info, err := c.execInfo(interactive)
+	if err != nil {
+		return nil, unusable(err)
+	}
+	login := c.config.ExecProvider
 	cmd := exec.CommandContext(ctx, login.Command, login.Args...)
 	cmd.Env = append(os.Environ(), "KUBERNETES_EXEC_INFO="+info)
 	cmd.WaitDelay = 200 * time.Millisecond
 	for _, v := range login.Env {
 		cmd.Env = append(cmd.Env, v.Name+"="+v.Value)
 	}
-	detach(cmd)
-	if quiet {
-		cmd.Env = append(cmd.Env, "BROWSER=false", "DISPLAY=", "WAYLAND_DISPLAY=")
-	}
+	return cmd, nil
+}
+
+// logInWith runs the login program, and connects with the credentials that it prints.
+// It returns when they expire, or the zero time if the program does not say.
+func (c *Client) logInWith(ctx context.Context, cmd *exec.Cmd) (time.Time, error) {
+	login := c.config.ExecProvider
 	var reply struct {
 		APIVersion string
-		Status     struct{ Token, ClientCertificateData, ClientKeyData string }
+		Status     struct {
+			Token, ClientCertificateData, ClientKeyData string
+			ExpirationTimestamp                         time.Time
+		}
 	}
 	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		// The program has succeeded, and something that it started, such as a browser, lives on.
+		err = nil
+	}
 	if err != nil || json.Unmarshal(out, &reply) != nil || reply.Status.Token+reply.Status.ClientCertificateData == "" {
-		return &Failure{problem.New("its login fails, and may have expired: %s %s", login.Command, outcome(ctx, err)).Try(renewal(login)), Login}
+		return time.Time{}, &Failure{problem.New("its login fails, and may have expired: %s %s", login.Command, outcome(ctx, err)).Try(renewal(login)), Login}
 	}
 	if reply.APIVersion != "" && reply.APIVersion != login.APIVersion {
 		err := problem.New("its login program, %s, does not answer in %.60s", login.Command, login.APIVersion)
-		return &Failure{err.Try("ask it for client.authentication.k8s.io/v1beta1"), Login}
+		return time.Time{}, &Failure{err.Try("ask it for client.authentication.k8s.io/v1beta1"), Login}
 	}
-	return c.connect(func(settings *rest.Config) {
+	return reply.Status.ExpirationTimestamp, c.connect(func(settings *rest.Config) {
 		settings.BearerToken = reply.Status.Token
 		settings.CertData = []byte(reply.Status.ClientCertificateData)
 		settings.KeyData = []byte(reply.Status.ClientKeyData)
@@ -132,10 +157,11 @@ func mayPrompt(login *api.ExecConfig) bool {
 }
 
 // execInfo is what kubectl tells a login program. Its form is the same in every version.
-func (c *Client) execInfo() (string, error) {
+func (c *Client) execInfo(interactive bool) (string, error) {
 	var info clientauth.ExecCredential
 	info.APIVersion = c.config.ExecProvider.APIVersion
 	info.Kind = "ExecCredential"
+	info.Spec.Interactive = interactive
 	if c.config.ExecProvider.ProvideClusterInfo {
 		details, err := rest.ConfigToExecCluster(c.config)
 		if err != nil {
