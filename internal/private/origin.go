@@ -27,12 +27,29 @@ func LoadOrigin(store kubeconfig.Store) (*Origin, error) {
 	return &Origin{store: store, config: config}, err
 }
 
+// Reload reads the user's kubeconfig again.
+func (o *Origin) Reload() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	config, err := o.store.Load()
+	if err != nil {
+		return err
+	}
+	o.config = config
+	return nil
+}
+
+// Extract returns one context of the user's kubeconfig, as the function [Extract] does.
+func (o *Origin) Extract(name string) (*api.Config, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return Extract(o.config, name)
+}
+
 // Copy makes a private kubeconfig with one context. The function that it returns
 // removes that, and says if renewed tokens could not be kept.
 func (o *Origin) Copy(ctx context.Context, name string) (k Kubeconfig, remove func() error, err error) {
-	o.mu.Lock()
-	one, err := Extract(o.config, name)
-	o.mu.Unlock()
+	one, err := o.Extract(name)
 	if err != nil {
 		return Kubeconfig{}, nil, err
 	}

@@ -20,6 +20,8 @@ import (
 const (
 	// ContextVar has the context's name, for prompts.
 	ContextVar = "TFCTX_CONTEXT"
+	// readOnlyVar is 1 under --read-only.
+	readOnlyVar = "TFCTX_READ_ONLY"
 	// originVar has the files that the context was copied from, and pathVar the copy.
 	originVar = "TFCTX_ORIGIN"
 	pathVar   = "TFCTX_PRIVATE"
@@ -31,11 +33,14 @@ type Kubeconfig struct {
 	Path    string
 	// Origin has the files that it was copied from.
 	Origin []string
+	// IsReadOnly says that it leads to a proxy which refuses writes, and holds no real credentials.
+	IsReadOnly bool
 }
 
 // Enclosing returns the private kubeconfig that this process was started under.
 func Enclosing() (Kubeconfig, bool) {
 	k := Kubeconfig{Context: os.Getenv(ContextVar), Path: os.Getenv(pathVar), Origin: filepath.SplitList(os.Getenv(originVar))}
+	k.IsReadOnly = os.Getenv(readOnlyVar) == "1" || k.hasReadOnlyMarker()
 	return k, k.Path != "" && len(k.Origin) > 0
 }
 
@@ -85,8 +90,12 @@ func newCopy(ctx context.Context, config *api.Config, origin []string) (Kubeconf
 }
 
 // Refresh copies the context from config again, keeping the copy's namespace and
-// the tokens that kubectl has renewed in it.
+// the tokens that kubectl has renewed in it. A read-only copy stays as it is, and its
+// proxy is told to read the context again.
 func (k Kubeconfig) Refresh(ctx context.Context, config *api.Config) error {
+	if k.IsReadOnly {
+		return k.writeReadOnlyMarker()
+	}
 	one, err := Extract(config, k.Context)
 	if err != nil {
 		return err
@@ -121,6 +130,10 @@ func (k Kubeconfig) Command(argv []string, terraform bool) *exec.Cmd {
 	cmd.Env = append(os.Environ(),
 		"KUBECONFIG="+k.Path, ContextVar+"="+k.Context, pathVar+"="+k.Path,
 		originVar+"="+strings.Join(k.Origin, string(filepath.ListSeparator)))
+	if k.IsReadOnly {
+		// kubectl keeps a cache for each host and port, and the proxy's port is new each time.
+		cmd.Env = append(cmd.Env, readOnlyVar+"=1", "KUBECACHEDIR="+filepath.Join(k.Dir(), "cache"))
+	}
 	if PinsTerraform(terraform) {
 		cmd.Env = append(cmd.Env, terraformPathVar+"="+k.Path, terraformContextVar+"="+k.Context, terraformPathsVar+"=")
 	}

@@ -67,11 +67,15 @@ func (r *renewals) watch(ctx context.Context) (stop func() error) {
 		close(stopped)
 		watching.Wait()
 		if err := r.save(ctx); err != nil {
-			return problem.New("the OIDC tokens that kubectl renewed for %q could not be kept: %w", r.copy.Context, err).
-				Try("if the cluster refuses you, log in again")
+			return tokensLost(r.copy.Context, err)
 		}
 		return nil
 	}
+}
+
+func tokensLost(name string, err error) error {
+	return problem.New("the OIDC tokens that kubectl renewed for %q could not be kept: %w", name, err).
+		Try("if the cluster refuses you, log in again")
 }
 
 func (r *renewals) save(ctx context.Context) error {
@@ -79,7 +83,10 @@ func (r *renewals) save(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	renewed := oidcLoginOf(copied.AuthInfos[r.user])
+	return r.writeBack(ctx, oidcLoginOf(copied.AuthInfos[r.user]))
+}
+
+func (r *renewals) writeBack(ctx context.Context, renewed oidcLogin) error {
 	if !renewed.isRenewalOf(r.saved) {
 		return nil
 	}
@@ -87,7 +94,7 @@ func (r *renewals) save(ctx context.Context) error {
 	r.origin.mu.Lock()
 	defer r.origin.mu.Unlock()
 	r.putInto(r.origin.config, renewed)
-	_, err = r.origin.store.Update(ctx, "", func(config *api.Config) error {
+	_, err := r.origin.store.Update(ctx, "", func(config *api.Config) error {
 		r.putInto(config, renewed)
 		return nil
 	})
