@@ -29,10 +29,14 @@ exit code pass through. A name must be whole: its start is not enough.
 
 With a glob or several names, the command runs on each match with no standard
 input. Each line of output starts with its context, and the exit code is 1 if
-any run failed.`,
+any run failed.
+
+With --read-only the command reaches the cluster through a local proxy that refuses
+writes. That guards against accidents, and is no substitute for RBAC.`,
 		Example: examples(
 			"One cluster, whatever is current", "exec prod -- helm list",
 			"Every production cluster", "exec 'prod-*' -- kubectl get nodes",
+			"A script that should only look", "exec prod --read-only -- ./report.sh",
 			"Terraform, against this directory's cluster", "exec . --terraform -- terraform plan",
 		),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -54,6 +58,7 @@ any run failed.`,
 				return err
 			}
 			l.argv = args[dash:]
+			l.hasNoInput = chosen.many
 			if program := private.TerraformIn(l.argv); program != "" && !private.PinsTerraform(l.terraform) {
 				a.complain("warning", problem.New("the providers of %s ignore KUBECONFIG, so this context does not reach them", program).
 					Try("to point them at it, put --terraform before the --"))

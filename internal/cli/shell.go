@@ -6,8 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/readonly"
 )
 
 func (a *app) shellCommand() *cobra.Command {
@@ -17,8 +19,15 @@ func (a *app) shellCommand() *cobra.Command {
 		Short: "Open a shell that is pinned to one context",
 		Long: `Open your shell with a private kubeconfig that holds one context, chosen as for
 "use". Other terminals are unaffected, and cannot affect it. TFCTX_CONTEXT has
-the context's name, for your prompt.`,
-		Example:           examples("", "shell prod", "Terraform's kubernetes and helm providers follow too", "shell . --terraform"),
+the context's name, for your prompt.
+
+With --read-only the shell reaches the cluster through a local proxy that refuses
+writes. That guards against accidents, and is no substitute for RBAC.`,
+		Example: examples(
+			"", "shell prod",
+			"Look around, and change nothing by accident", "shell prod --read-only",
+			"Terraform's kubernetes and helm providers follow too", "shell . --terraform",
+		),
 		Args:              arguments(0, 1, "at most one context"),
 		ValidArgsFunction: firstOnly(a.completeContexts(a.userStore, false)),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -34,7 +43,11 @@ the context's name, for your prompt.`,
 			return a.launch(cmd.Context(), &l, func() error {
 				code, err := l.run(cmd.Context(), name, func(shell *exec.Cmd) {
 					a.attach(shell)
-					a.statusf("this shell is pinned to %q; leave it with exit", name)
+					if l.readOnly {
+						a.statusf("this shell is pinned to %q, read-only; leave it with exit", name)
+					} else {
+						a.statusf("this shell is pinned to %q; leave it with exit", name)
+					}
 				})
 				return a.passOn(code, err)
 			})
@@ -50,6 +63,9 @@ type launcher struct {
 	// argv is empty for the user's shell.
 	argv      []string
 	terraform bool
+	readOnly  bool
+	// hasNoInput is set for a command that runs on several contexts.
+	hasNoInput bool
 
 	streams Streams
 	origin  *private.Origin
@@ -58,11 +74,15 @@ type launcher struct {
 
 func (l *launcher) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&l.terraform, "terraform", false, "also set KUBE_CONFIG_PATH and KUBE_CTX, which Terraform's providers read")
+	cmd.Flags().BoolVar(&l.readOnly, "read-only", false, "refuse whatever would change the cluster, and exec and port-forward too")
 }
 
 // launch makes l ready for the duration of use.
 func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err error) {
 	l.streams = a.Streams
+	// Whatever is started under --read-only stays so, on any context.
+	enclosing, _ := private.Enclosing()
+	l.readOnly = l.readOnly || enclosing.IsReadOnly
 	l.origin, err = private.LoadOrigin(a.userStore())
 	if err != nil {
 		return err
@@ -81,8 +101,7 @@ func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err er
 
 // run returns the command's exit code. An error means that it did not start.
 func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)) (int, error) {
-	// A signal is the runner's business now. Ctrl-C in a shell does not even end it.
-	k, remove, err := l.origin.Copy(context.WithoutCancel(ctx), name)
+	k, remove, err := l.kubeconfig(ctx, name)
 	if err != nil {
 		return exitError, err
 	}
@@ -97,6 +116,19 @@ func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)
 	}
 	connect(cmd)
 	return l.runner.Run(cmd)
+}
+
+// kubeconfig makes the private kubeconfig of one run, and a function that removes it.
+func (l *launcher) kubeconfig(ctx context.Context, name string) (private.Kubeconfig, func() error, error) {
+	if !l.readOnly {
+		// A signal is the runner's business now. Ctrl-C in a shell does not even end it.
+		return l.origin.Copy(context.WithoutCancel(ctx), name)
+	}
+	console := kube.Console{Messages: l.streams.Err}
+	if !l.hasNoInput && isTerminal(l.streams.In) {
+		console.Terminal = l.streams.In
+	}
+	return readonly.Open(ctx, l.origin, name, console)
 }
 
 func (l *launcher) command(k private.Kubeconfig) (*exec.Cmd, error) {
