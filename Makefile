@@ -62,7 +62,7 @@ lint:
 
 # RUN=pattern chooses tests.
 e2e: build
-	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws gcloud moto gke terragrunt krew powershell
+	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws gcloud moto gke terragrunt krew powershell helm
 	$(MAKE) dist DIST=bin/e2e/v0.0.1 VERSION=v0.0.1
 	$(MAKE) dist DIST=bin/e2e/v0.0.2 VERSION=v0.0.2
 	$(E2E) -v -run '$(RUN)' ./e2e
