@@ -67,7 +67,13 @@ e2e: build
 	$(MAKE) dist DIST=bin/e2e/v0.0.2 VERSION=v0.0.2
 	$(E2E) -v -run '$(RUN)' ./e2e
 
-bench: build
+# Some benchmarks are held against the first release.
+bin/released/kubectl-tfctx:
+	mkdir -p bin/released/_source && git archive $(RELEASED) | tar -x -C bin/released/_source
+	cd bin/released/_source && go build -o .. ./cmd/kubectl-tfctx
+	rm -rf bin/released/_source
+
+bench: build bin/released/kubectl-tfctx
 	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws moto gke terragrunt
 	$(E2E) -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./e2e
 

@@ -10,34 +10,57 @@ import (
 	"testing"
 
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/fixture"
+	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 )
 
 // TestDoctorsFixesValidate gives each case to --fix or, if that leaves it, applies the printed fix as the manual says.
+// Loading a cloud's provider takes seconds, so most cases are then validated together, as the modules of one root.
 func TestDoctorsFixesValidate(t *testing.T) {
 	u := newUser(t)
 	u.write("state", string(fixture.State("a", 1, "eks:main", "eks:prod")))
 	u.run("kubectl tfctx sync state && kubectl tfctx use main")
+	var calls strings.Builder
 	for _, root := range fixture.Roots("../testdata/doctor") {
 		flags, isMended := strings.CutPrefix(strings.Join(root.Says("mend"), ""), "yes")
 		hasFix := isMended || len(root.Says("fix")) == 0
 		if len(root.Says("want")) == 0 || len(root.Says("validate")) > 0 || !hasFix {
 			continue
 		}
-		t.Run(root.Rule+"/"+root.Name, func(t *testing.T) {
-			t.Parallel()
-			u := u.in(root.Rule + "-" + root.Name).with(root.Says("env")...)
-			u.TB = t
-			root.Write(u.dir)
-			if isMended {
-				u.run("kubectl tfctx doctor --fix --fail-on warning" + flags)
-			} else {
-				u.applyPrintedFixes(root)
-			}
-			// Only one of the two forks is here, and they take the same block.
-			u.run("find . -name '*.tf' | xargs sed -i s/gavinbunney/alekc/ && terraform init -backend=false && terraform validate")
-		})
+		name := root.Rule + "-" + root.Name
+		u := u.in("cases/" + name).with(root.Says("env")...)
+		root.Write(u.dir)
+		if isMended {
+			u.run("kubectl tfctx doctor --fix --fail-on warning" + flags)
+		} else {
+			u.applyPrintedFixes(root)
+		}
+		// Only one of the two forks is here, and they take the same block.
+		u.run("find . -name '*.tf' | xargs sed -i s/gavinbunney/alekc/")
+
+		code := tfconfig.NewTree(files.Disk{}, u.dir, "")
+		if len(code.Root.Imports) > 0 || code.Root.Backend != nil || code.Versions().Below("helm", 3) {
+			u.run(validate)
+		} else {
+			calls.WriteString(callOf(name, code.Root))
+		}
 	}
+	u.in("cases").write("main.tf", calls.String())
+	u.in("cases").run(validate)
+}
+
+const validate = "terraform init -backend=false && terraform validate"
+
+// callOf returns a module block that passes unknown values, as validate gives a root's variables.
+func callOf(name string, module *tfconfig.Module) string {
+	call := fmt.Sprintf("module %q {\nsource = %q\n", name, "./"+name)
+	for _, block := range module.Named {
+		if block.Type == "variable" {
+			call += block.Labels[0] + " = jsondecode(timestamp())\n"
+		}
+	}
+	return call + "}\n"
 }
 
 func (u user) applyPrintedFixes(root fixture.Root) {

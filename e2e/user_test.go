@@ -50,13 +50,18 @@ func newUser(tb testing.TB) user {
 		must(os.Symlink(path, filepath.Join(bin, filepath.Base(path))))
 	}
 	writeFile(filepath.Join(home, ".aws", "credentials"), "[ops]\naws_access_key_id = OPS\naws_secret_access_key = "+awsSecret("OPS")+"\n")
-	return user{TB: tb, home: home, dir: home, env: []string{
+	u := user{TB: tb, home: home, dir: home, env: []string{
 		"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin", "TMPDIR=" + tb.TempDir(), "LANG=C.UTF-8", "HISTFILE=",
 		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",
 		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
 		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), terraformrc()),
 	}}
+	if _, isBenchmark := tb.(*testing.B); isBenchmark {
+		return u
+	}
+	// The clouds' providers otherwise spend almost half of their start collecting garbage.
+	return u.with("GOGC=1000")
 }
 
 // terraformrc installs providers from the mirror. Those of the clouds are overrides too,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/picker"
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
@@ -88,7 +89,7 @@ func (a *app) choose(ctx context.Context, store kubeconfig.Store, outline *kubec
 }
 
 func (a *app) findOne(ctx context.Context, store kubeconfig.Store, outline *kubeconfig.Outline, args []string) (string, error) {
-	canAsk := isTerminal(a.In) && isTerminal(a.Err)
+	canAsk := a.canAsk()
 	if len(args) == 0 {
 		if !canAsk {
 			return "", usageError{problem.New("name a context; there is no terminal for the picker").Run("kubectl tfctx list")}
@@ -122,13 +123,37 @@ func (a *app) pick(store kubeconfig.Store, names []string) (string, error) {
 			offered = append(offered, c)
 		}
 	}
-	lines := align(contextRows(offered, set.Config.CurrentContext, false), false)
-	i, err := picker.Pick(lines[0], lines[1:], a.Err)
-	if errors.Is(err, picker.ErrCancelled) {
-		return "", exit(exitInterrupted)
+	lines := align(contextRows(offered, set.Config.CurrentContext, false, a.userSettings()), false)
+	menu := picker.Menu{Noun: "context", Header: lines[0]}
+	p := newPlaces()
+	for i, c := range offered {
+		menu.Items = append(menu.Items, picker.Item{Line: lines[i+1], Details: detailsOf(c, p)})
 	}
+	i, err := a.pickFrom(menu)
 	if err != nil {
 		return "", err
 	}
 	return offered[i].Name, nil
+}
+
+// detailsOf returns the lines of the picker's preview.
+func detailsOf(c *contexts.Context, p places) []string {
+	details := []string{
+		"cloud:   " + strings.TrimSpace(string(c.Identity.Platform)+" "+c.Identity.Region),
+		"account: " + c.Identity.Account,
+		"stack:   " + strings.TrimSpace(sourcesOf(c, p)+" "+c.Mark.Terraform().Address),
+		"login:   " + c.LoginSummary(),
+	}
+	for i, line := range details {
+		details[i] = plain.Text(line)
+	}
+	return details
+}
+
+func (a *app) pickFrom(menu picker.Menu) (int, error) {
+	i, err := picker.Pick(menu, a.Err)
+	if errors.Is(err, picker.ErrCancelled) {
+		return 0, exit(exitInterrupted)
+	}
+	return i, err
 }

@@ -75,6 +75,7 @@ func (a *app) clean(ctx context.Context, names []string, f cleanFlags) error {
 		if err != nil {
 			return err
 		}
+		a.updateTerminals(ctx, nil)
 	}
 
 	if err := a.printCleaned(plan, cleaned, f); err != nil {

@@ -52,6 +52,8 @@ type app struct {
 	kubeconfig string
 	// env is the --env of a command that takes a directory in the place of a context.
 	env string
+	// entersProtected is the --yes of a command that goes into a context.
+	entersProtected bool
 	// started is set once the command line has been accepted.
 	started bool
 	// hasChild is set once shell or exec has taken over the signals for its program.
@@ -129,7 +131,7 @@ func (a *app) root() *cobra.Command {
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
-		PersistentPreRun:  func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRunE: a.start,
 		Args:              unknownCommand,
 		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -139,12 +141,19 @@ func (a *app) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
 	root.AddCommand(
 		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
+		a.envCommand(), a.promptCommand(),
 		a.hclCommand(), a.mapCommand(), a.doctorCommand(), a.checkCommand(), a.statusCommand(),
 		a.consoleCommand(), a.tokenCommand(), a.forgetCommand(), a.cleanCommand(), a.renameCommand(), a.exportCommand(),
 		a.undoCommand(), a.completionCommand(), a.versionCommand(),
 	)
 	completeNothingElse(root)
 	return root
+}
+
+// start runs once the command line has been accepted.
+func (a *app) start(cmd *cobra.Command, _ []string) error {
+	a.started = true
+	return a.tendOverlay(cmd)
 }
 
 func unknownCommand(cmd *cobra.Command, args []string) error {

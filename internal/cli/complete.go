@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
-	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 // completeContexts offers contexts' names, or directories for a path. It reads
@@ -29,8 +28,8 @@ func (a *app) completeContexts(store func() kubeconfig.Store, oursOnly bool) cob
 			if !strings.HasPrefix(name, typed) || slices.Contains(args, name) || !inert(name) {
 				continue
 			}
-			if s := outline.Summary(name, mark.Extension); s.Labels["id"] != "" || !oursOnly {
-				offers = append(offers, cobra.CompletionWithDesc(name, description(s, name == outline.Current)))
+			if brief := contexts.BriefOf(outline, name); brief.IsMarked || !oursOnly {
+				offers = append(offers, cobra.CompletionWithDesc(name, description(brief, name == outline.Current)))
 			}
 		}
 		if len(offers) == 0 && isPath(typed) {
@@ -46,13 +45,9 @@ func inert(name string) bool { return !strings.ContainsFunc(name, isActive) }
 
 func isActive(r rune) bool { return !unicode.IsPrint(r) || strings.ContainsRune("$`;&|<>(){}\\\"'", r) }
 
-func description(s kubeconfig.Summary, current bool) string {
-	words := []string{mark.Unguard(s.Labels["platform"]), mark.Unguard(s.Labels["region"]), mark.Unguard(s.Labels["account"])}
-	if s.Labels["id"] == "" {
-		id, _ := platform.IdentifyEntry(s.Cluster)
-		words = []string{string(id.Platform), id.Region, id.Account}
-	}
-	text := cmp.Or(strings.Join(strings.Fields(strings.Join(words, " ")), " "), s.Cluster, "no cluster")
+func description(s contexts.Brief, current bool) string {
+	words := []string{string(s.Identity.Platform), s.Identity.Region, s.Identity.Account}
+	text := cmp.Or(strings.Join(strings.Fields(strings.Join(words, " ")), " "), s.ClusterEntry, "no cluster")
 	if s.Namespace != "" {
 		text += ", namespace " + s.Namespace
 	}

@@ -50,7 +50,7 @@ func (a *app) console(ctx context.Context, words []string, format string, onlyPr
 			Try("that takes a cluster on EKS, AKS or GKE, and its full address; sync --refresh can supply one")
 	}
 	if format == formatJSON {
-		return printJSON(a.Out, newContextJSON(c, set.Config.CurrentContext))
+		return printJSON(a.Out, newContextJSON(c, set.Config.CurrentContext, a.userSettings()))
 	}
 	if err := a.printLines(link); err != nil {
 		return err

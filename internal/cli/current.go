@@ -38,6 +38,10 @@ func (a *app) current(format string) error {
 	if err != nil {
 		return err
 	}
+	overlay, _ := a.overlay()
+	if pinned := overlay.TerraformContext(); pinned != "" && pinned != outline.Current {
+		a.complain("warning", problem.New("Terraform is still pinned to %q in this terminal", pinned).Try(`to move it too, run: eval "$(kubectl tfctx env)"`))
+	}
 	return a.printLines(outline.Current)
 }
 
@@ -50,12 +54,12 @@ func (a *app) printCurrentJSON() error {
 	if err := checkCurrent(name, set.Named(name) != nil); err != nil {
 		return err
 	}
-	return printJSON(a.Out, newContextJSON(set.Named(name), name))
+	return printJSON(a.Out, newContextJSON(set.Named(name), name, a.userSettings()))
 }
 
 func checkCurrent(name string, exists bool) error {
 	switch {
-	case name == "":
+	case withoutPlaceholder(name) == "":
 		return problem.New("there is no current context").Run("kubectl tfctx use NAME")
 	case !exists:
 		return problem.New("the current context, %q, does not exist", name).Run("kubectl tfctx use NAME")

@@ -57,6 +57,9 @@ writes. That guards against accidents, and is no substitute for RBAC.`,
 			if err != nil {
 				return err
 			}
+			if err := a.confirmLaunch(cmd.Context(), &l, chosen.names...); err != nil {
+				return err
+			}
 			l.argv = args[dash:]
 			l.hasNoInput = chosen.many
 			if program := private.TerraformIn(l.argv); program != "" && !private.PinsTerraform(l.terraform) {
@@ -73,6 +76,7 @@ writes. That guards against accidents, and is no substitute for RBAC.`,
 	}
 	envFlag(cmd, &a.env)
 	l.addFlags(cmd)
+	a.protectedFlag(cmd)
 	cmd.Flags().IntVarP(&parallel, "parallel", "p", 4, "run on at most `N` contexts at a time")
 	return cmd
 }

@@ -33,6 +33,9 @@ holds too stays. A glob matches only contexts that sync wrote.`,
 			if err != nil {
 				return err
 			}
+			if !dryRun {
+				a.updateTerminals(cmd.Context(), nil)
+			}
 			return a.printReport(result, format)
 		},
 	}

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
+	"github.com/tfctx/kubectl-tfctx/internal/settings"
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -36,29 +39,37 @@ func (a *app) list(format string) error {
 	}
 	switch {
 	case format == formatJSON:
-		return printJSON(a.Out, newListJSON(set))
+		return printJSON(a.Out, newListJSON(set, a.userSettings()))
 	case len(set.All()) == 0:
 		a.statusf("no contexts in %s; add some with: kubectl tfctx sync", newPlaces().shortAll(store.Paths))
 		return nil
 	default:
-		return a.printTable(contextRows(set.All(), set.Config.CurrentContext, format == "wide"))
+		return a.printTable(contextRows(set.All(), set.Config.CurrentContext, format == "wide", a.userSettings()))
 	}
 }
 
 // contextRows returns a heading, and a row for each context.
-func contextRows(listed []*contexts.Context, current string, wide bool) []row {
+func contextRows(listed []*contexts.Context, current string, wide bool, user settings.User) []row {
 	p := newPlaces()
 	rows := []row{{cells: []string{"  NAME", "CLOUD", "REGION", "NAMESPACE", "SOURCE"}}}
 	if wide {
-		rows[0].cells = append(rows[0].cells, "ACCOUNT", "SERVER", "ADDRESS", "CONSOLE")
+		rows[0].cells = append(rows[0].cells, "ACCOUNT", "SERVER", "ADDRESS", "CONSOLE", "LOGIN")
 	}
+	// This column is left out unless it has something.
+	protectedColumn := len(rows[0].cells)
+	rows[0].cells = append(rows[0].cells, "")
 	for _, c := range listed {
 		r := row{cells: []string{"  " + c.Name, string(c.Identity.Platform), c.Identity.Region, c.Entry.Namespace, sourcesOf(c, p)}}
 		if wide {
-			r.cells = append(r.cells, c.Identity.Account, c.PrintableServer(), c.Mark.Terraform().Address, c.Console())
+			r.cells = append(r.cells, c.Identity.Account, c.PrintableServer(), c.Mark.Terraform().Address, c.Console(), c.LoginSummary())
+		}
+		if c.Brief().IsProtected(user) {
+			rows[0].cells[protectedColumn] = "GUARD"
+			r.cells = append(r.cells, "protected")
+			r.colour = red
 		}
 		if c.Name == current {
-			r.colour = green
+			r.colour = cmp.Or(r.colour, green)
 			r.cells[0] = "* " + c.Name
 		}
 		rows = append(rows, r)
@@ -93,21 +104,23 @@ type contextJSON struct {
 	Kubeconfig string `json:"kubeconfig"`
 	Managed    bool   `json:"managed"`
 	Stale      bool   `json:"stale"`
+	Protected  bool   `json:"protected"`
+	Login      string `json:"login,omitempty"`
 	identityJSON
 	Variant string       `json:"variant,omitempty"`
 	Console string       `json:"console,omitempty"`
 	Sources []mark.Claim `json:"sources,omitempty"`
 }
 
-func newListJSON(set *contexts.Set) listJSON {
-	out := listJSON{CurrentContext: set.Config.CurrentContext, Contexts: []contextJSON{}}
+func newListJSON(set *contexts.Set, user settings.User) listJSON {
+	out := listJSON{CurrentContext: withoutPlaceholder(set.Config.CurrentContext), Contexts: []contextJSON{}}
 	for _, c := range set.All() {
-		out.Contexts = append(out.Contexts, newContextJSON(c, out.CurrentContext))
+		out.Contexts = append(out.Contexts, newContextJSON(c, out.CurrentContext, user))
 	}
 	return out
 }
 
-func newContextJSON(c *contexts.Context, current string) contextJSON {
+func newContextJSON(c *contexts.Context, current string, user settings.User) contextJSON {
 	return contextJSON{
 		Name:         c.Name,
 		Current:      c.Name == current,
@@ -116,6 +129,8 @@ func newContextJSON(c *contexts.Context, current string) contextJSON {
 		Kubeconfig:   c.Entry.LocationOfOrigin,
 		Managed:      c.IsOurs(),
 		Stale:        c.IsStale(),
+		Protected:    c.Brief().IsProtected(user),
+		Login:        c.LoginSummary(),
 		identityJSON: newIdentityJSON(c.ID(), c.Identity),
 		Variant:      c.Mark.Variant,
 		Console:      c.Console(),

@@ -3,41 +3,50 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
-	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/terminal"
+	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
 const defaultNamespace = "default"
 
 func (a *app) nsCommand() *cobra.Command {
 	var format string
+	var pick bool
 	cmd := &cobra.Command{
 		Use:   "ns [NAME|-]",
 		Short: "Print or set the current context's namespace",
 		Long: `Print the current context's namespace, or set it; - is the previous one.
 
-The cluster is not asked whether the namespace exists. Only Tab asks it.`,
-		Example:           examples("", "ns", "Switch, and back again", "ns kube-system", "", "ns -"),
+The cluster is not asked whether the namespace exists. Only Tab and --pick ask it.`,
+		Example:           examples("", "ns", "Switch, and back again", "ns kube-system", "", "ns -", "Pick from the cluster's", "ns --pick"),
 		Args:              arguments(0, 1, "at most one namespace"),
 		ValidArgsFunction: firstOnly(a.completeNamespaces),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if pick && len(args) > 0 {
+				return usage("--pick takes no namespace")
+			}
+			if pick {
+				namespace, err := a.pickNamespace(cmd.Context())
+				if err != nil {
+					return err
+				}
+				args = []string{namespace}
+			}
 			if len(args) > 0 {
-				if err := a.setNamespace(cmd.Context(), args[0]); err != nil || format == "" {
+				if err := a.setNamespace(cmd.Context(), a.store(), args[0]); err != nil || format == "" {
 					return err
 				}
 			}
 			return a.printNamespace(format)
 		},
 	}
+	cmd.Flags().BoolVar(&pick, "pick", false, "choose among the cluster's namespaces")
 	outputFlag(cmd, &format)
 	return cmd
 }
@@ -60,13 +69,13 @@ func (a *app) printNamespace(format string) error {
 	}{o.Current, namespace})
 }
 
-func (a *app) setNamespace(ctx context.Context, word string) error {
+func (a *app) setNamespace(ctx context.Context, store kubeconfig.Store, word string) error {
 	if word != "-" {
 		if err := naming.CheckNamespace(word); err != nil {
 			return usageError{err}
 		}
 	}
-	store := a.store()
+	overlay, _ := terminal.Split(store.Paths)
 	var current, former, namespace string
 	_, err := store.Update(ctx, "", func(config *api.Config) error {
 		current = config.CurrentContext
@@ -82,39 +91,18 @@ func (a *app) setNamespace(ctx context.Context, word string) error {
 			}
 		}
 		former = cmp.Or(entry.Namespace, defaultNamespace)
-		if former != namespace {
+		if former != namespace && overlay.Path == "" {
 			entry.Namespace = namespace
 		}
 		return nil
 	})
+	if err == nil && overlay.Path != "" {
+		err = overlay.SetNamespace(ctx, a.userStore(), current, namespace)
+	}
 	if err != nil {
 		return err
 	}
 	a.remember(previousNamespace(store, current), former, namespace)
 	a.statusf("the namespace of %q is %q", current, namespace)
 	return nil
-}
-
-// namespaceDeadline leaves time for a login program to start.
-const namespaceDeadline = 2 * time.Second
-
-// completeNamespaces asks the cluster and, failing that, offers what is known here.
-func (a *app) completeNamespaces(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	store := a.store()
-	config, err := store.Load()
-	if err == nil {
-		config, err = private.Extract(config, config.CurrentContext)
-	}
-	if err != nil {
-		return nil, cobra.ShellCompDirectiveNoFileComp
-	}
-	ctx, cancel := context.WithTimeout(cmd.Context(), namespaceDeadline)
-	defer cancel()
-	names, err := kube.Namespaces(ctx, config)
-	if err != nil {
-		names = []string{defaultNamespace, config.Contexts[config.CurrentContext].Namespace, previousNamespace(store, config.CurrentContext).get()}
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) || naming.CheckNamespace(name) != nil })
-	slices.Sort(names)
-	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
 }

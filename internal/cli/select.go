@@ -90,5 +90,13 @@ func (a *app) currentIn(set *contexts.Set) string {
 	if k, ok := a.pinned(); ok {
 		return k.Context
 	}
+	if _, hasOverlay := a.overlay(); hasOverlay {
+		outline, err := a.store().Outline()
+		if err != nil {
+			// The shared context would be the wrong one.
+			return ""
+		}
+		return outline.Current
+	}
 	return set.Config.CurrentContext
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
-	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/readonly"
 )
 
@@ -40,6 +39,9 @@ writes. That guards against accidents, and is no substitute for RBAC.`,
 			if err != nil {
 				return err
 			}
+			if err := a.confirmLaunch(cmd.Context(), &l, name); err != nil {
+				return err
+			}
 			return a.launch(cmd.Context(), &l, func() error {
 				code, err := l.run(cmd.Context(), name, func(shell *exec.Cmd) {
 					a.attach(shell)
@@ -55,6 +57,7 @@ writes. That guards against accidents, and is no substitute for RBAC.`,
 	}
 	envFlag(cmd, &a.env)
 	l.addFlags(cmd)
+	a.protectedFlag(cmd)
 	return cmd
 }
 
@@ -77,18 +80,34 @@ func (l *launcher) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&l.readOnly, "read-only", false, "refuse whatever would change the cluster, and exec and port-forward too")
 }
 
+// isReadOnly holds for whatever is started under --read-only too, on any context.
+func (l *launcher) isReadOnly() bool {
+	enclosing, _ := private.Enclosing()
+	return l.readOnly || enclosing.IsReadOnly
+}
+
+// confirmLaunch asks before a program is given a protected context that it could change.
+func (a *app) confirmLaunch(ctx context.Context, l *launcher, names ...string) error {
+	if l.isReadOnly() {
+		return nil
+	}
+	outline, err := a.userStore().Outline()
+	if err != nil {
+		return err
+	}
+	return a.confirmProtected(ctx, outline, names...)
+}
+
 // launch makes l ready for the duration of use.
 func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err error) {
 	l.streams = a.Streams
-	// Whatever is started under --read-only stays so, on any context.
-	enclosing, _ := private.Enclosing()
-	l.readOnly = l.readOnly || enclosing.IsReadOnly
+	l.readOnly = l.isReadOnly()
 	l.origin, err = private.LoadOrigin(a.userStore())
 	if err != nil {
 		return err
 	}
-	if set := private.Overriders(); l.terraform && len(set) > 0 {
-		a.complain("warning", problem.New("Terraform's providers will put %s before this context", problem.All(set)).Try("unset it, unless you mean that"))
+	if l.terraform {
+		a.warnOfOverriders()
 	}
 	l.runner = private.NewRunner()
 	defer l.runner.Close()

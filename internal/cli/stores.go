@@ -9,6 +9,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/terminal"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -46,12 +47,16 @@ func (a *app) pinned() (private.Kubeconfig, bool) {
 	return k, ok && a.kubeconfig == "" && os.Getenv("KUBECONFIG") == k.Path
 }
 
-// userStore is the user's own kubeconfig, even inside a shell whose private one
-// will vanish. It keeps backups.
+// userStore is the user's own kubeconfig, without a terminal's overlay, and even
+// inside a shell whose private one will vanish. It keeps backups.
 func (a *app) userStore() kubeconfig.Store {
 	s := a.store()
 	if k, ok := a.pinned(); ok {
 		s = a.storeOf(k.Origin)
+	}
+	_, s.Paths = terminal.Split(s.Paths)
+	if len(s.Paths) == 0 {
+		s.Paths = kubeconfig.Paths("", "", home())
 	}
 	s.BackupDir = filepath.Join(stateDir(s), "backups")
 	return s
@@ -65,7 +70,10 @@ func (a *app) storeOf(paths []string) kubeconfig.Store {
 func stateDir(s kubeconfig.Store) string {
 	enclosing, ok := private.Enclosing()
 	xdg, local := os.Getenv("XDG_STATE_HOME"), os.Getenv("LOCALAPPDATA")
+	overlay, _ := terminal.Split(s.Paths)
 	switch {
+	case overlay.Path != "":
+		return overlay.Dir()
 	case ok && s.Target() == enclosing.Path:
 		return enclosing.Dir()
 	case filepath.IsAbs(xdg):

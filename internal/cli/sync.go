@@ -68,6 +68,7 @@ until they are given again.`,
 	flags.SortFlags = false
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the changes and write nothing")
 	flags.BoolVar(&r.Use, "use", false, "switch to the cluster's context")
+	a.protectedFlag(cmd)
 	flags.BoolVar(&r.Prune, "prune", false, "remove every stale context, from whatever source")
 	flags.BoolVar(&r.All, "all", false, "read every source that a context came from, and those in your settings")
 	addSourceFlags(cmd, &r.Source)
@@ -142,6 +143,7 @@ func (a *app) sync(ctx context.Context, r syncer.Request, format string) error {
 	if pinned, isPinned := a.pinned(); isPinned && r.Use {
 		return problem.New("--use: %w", pinnedError(pinned))
 	}
+	_, r.LeavesSwitch = a.overlay()
 	r.Store = a.userStore()
 	r.Home = home()
 	r.Stdin = a.In
@@ -163,6 +165,9 @@ func (a *app) sync(ctx context.Context, r syncer.Request, format string) error {
 	if r.Use && !r.DryRun {
 		a.remember(previousContext(r.Store), result.FormerCurrent, result.Config.CurrentContext)
 	}
+	if !r.DryRun {
+		a.updateTerminals(ctx, nil)
+	}
 	if err := a.refreshPinned(ctx, result); err != nil {
 		result.Warnings = append(result.Warnings, err)
 	}
@@ -171,6 +176,12 @@ func (a *app) sync(ctx context.Context, r syncer.Request, format string) error {
 	}
 	if err := a.printReport(result, format); err != nil {
 		return err
+	}
+	if result.SwitchTo != "" && !r.DryRun {
+		if err := a.switchContext(ctx, a.store(), []string{result.SwitchTo}); err != nil {
+			a.complain("warning", problem.New("--use: %w", err).Try(problem.Remedy(err)...))
+			return exit(exitAttention)
+		}
 	}
 	if result.NeedsAttention() {
 		return exit(exitAttention)

@@ -36,6 +36,7 @@ since is kept. Run it again to go further back, up to ten changes.`,
 			if undone.Label == upkeep.RenameLabel {
 				a.carryPreviousBack(store, undone)
 			}
+			a.updateTerminals(cmd.Context(), nil)
 			return a.printUndone(undone, store.BackupDir, format)
 		},
 	}

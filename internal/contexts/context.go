@@ -169,13 +169,3 @@ func (c *Context) Facts() same.Facts {
 	}
 	return facts
 }
-
-// IsAnonymous reports whether the context has no way to log in.
-func (c *Context) IsAnonymous() bool {
-	u := c.User
-	if u == nil {
-		return true
-	}
-	hasStaticLogin := u.Token+u.TokenFile+u.Username+u.ClientCertificate != "" || len(u.ClientCertificateData) > 0
-	return !hasStaticLogin && u.Exec == nil && u.AuthProvider == nil
-}

@@ -38,6 +38,8 @@ type Mark struct {
 	Claims []Claim `json:"sources,omitempty"`
 	// Gone is the claim whose end made the context stale.
 	Gone Claim `json:"gone,omitzero"`
+	// ProtectedBy has the key of each source at whose last sync a rule protected the context.
+	ProtectedBy []string `json:"protectedBy,omitempty"`
 }
 
 // Claim says that a source holds the cluster.

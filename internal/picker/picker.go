@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 
@@ -16,24 +17,53 @@ import (
 // ErrCancelled means that nothing was chosen.
 var ErrCancelled = errors.New("nothing was chosen")
 
+// Menu is what there is to choose from. None of its texts may have a tab or a line break.
+type Menu struct {
+	// Noun says what an item is.
+	Noun, Header string
+	Items        []Item
+}
+
+// Item is one line. Its details are shown, each on a line, while it is under the cursor.
+type Item struct {
+	Line    string
+	Details []string
+}
+
+// previewOptions has fzf print the hidden fields of a line, which it quotes for the shell itself.
+func (m Menu) previewOptions() []string {
+	if len(m.Items) == 0 || len(m.Items[0].Details) == 0 {
+		return []string{"--preview="}
+	}
+	var commands []string
+	for i := range m.Items[0].Details {
+		command := `printf '%%s\n' {%d}`
+		if runtime.GOOS == "windows" {
+			command = "echo {%d}"
+		}
+		commands = append(commands, fmt.Sprintf(command, i+3))
+	}
+	return []string{"--preview=" + strings.Join(commands, " && "), fmt.Sprintf("--preview-window=down,%d,border-top,nohidden", len(commands))}
+}
+
 // Pick returns the index of the chosen line. It runs the user's own fzf if
 // there is one, and otherwise the same program as a library. Either draws on
 // the controlling terminal.
-func Pick(header string, lines []string, stderr io.Writer) (int, error) {
+func Pick(m Menu, stderr io.Writer) (int, error) {
 	// A hidden first field carries each line's index, and the user's own
 	// options must not change what is printed.
 	args := []string{
-		"--delimiter=\t", "--with-nth=2..", "--header=" + header, "--prompt=context> ", "--tiebreak=begin,index",
-		"--height=50%", "--reverse", "--no-multi", "--no-print-query", "--no-expect", "--preview=",
+		"--delimiter=\t", "--with-nth=2", "--header=" + m.Header, "--prompt=" + m.Noun + "> ", "--tiebreak=begin,index",
+		"--height=50%", "--reverse", "--no-multi", "--no-print-query", "--no-expect",
 	}
+	args = append(args, m.previewOptions()...)
 	if os.Getenv("NO_COLOR") != "" {
 		args = append(args, "--no-color")
 	}
-	numbered := make([]string, len(lines))
-	for i, line := range lines {
-		numbered[i] = fmt.Sprintf("%d\t%s", i, line)
+	numbered := make([]string, len(m.Items))
+	for i, item := range m.Items {
+		numbered[i] = strings.Join(append([]string{strconv.Itoa(i), item.Line}, item.Details...), "\t")
 	}
-
 	var chosen string
 	var code int
 	program, err := exec.LookPath("fzf")
@@ -50,7 +80,7 @@ func Pick(header string, lines []string, stderr io.Writer) (int, error) {
 	}
 	number, _, _ := strings.Cut(chosen, "\t")
 	i, err := strconv.Atoi(number)
-	if err != nil || i < 0 || i >= len(lines) {
+	if err != nil || i < 0 || i >= len(m.Items) {
 		return 0, ErrCancelled
 	}
 	return i, nil

@@ -150,6 +150,7 @@ func (p *planner) writeNew(n *newContext) {
 	// Preparing the context has shown that the write succeeds.
 	change, _ := p.writeSighting(n.context, best)
 	p.updateClaims(n.context)
+	p.applyProtection(n.context, &change)
 	p.saveMark(n.context)
 	p.History.ForgetPruned(best.Fingerprints())
 

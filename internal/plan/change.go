@@ -69,13 +69,14 @@ func (c Change) IsSynced() bool {
 
 // The parts of a context that an update can change.
 const (
-	partServer    = "server"
-	partCA        = "CA"
-	partLogin     = "login"
-	partNamespace = "namespace"
-	partProxy     = "proxy"
-	partSources   = "sources"
-	partDetails   = "details"
+	partServer     = "server"
+	partCA         = "CA"
+	partLogin      = "login"
+	partNamespace  = "namespace"
+	partProxy      = "proxy"
+	partProtection = "protection"
+	partSources    = "sources"
+	partDetails    = "details"
 )
 
 // addPart records that a part has changed, which makes an unchanged context an updated one.

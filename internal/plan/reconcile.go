@@ -111,6 +111,9 @@ func (p *planner) reconcile(c *context) {
 		}
 	}
 	p.updateClaims(c)
+	if v >= rolledBack {
+		p.applyProtection(c, &c.outcome)
+	}
 }
 
 // bestSighting returns the sighting of the highest rank that may be believed,

@@ -16,6 +16,7 @@ import (
 type Rule struct {
 	Match   Match  `yaml:"match"`
 	Variant string `yaml:"variant"`
+	Protect bool   `yaml:"protect"`
 	Choices `yaml:",inline"`
 }
 
@@ -104,4 +105,20 @@ func (u User) Variants(s cluster.Sighting) (names []string) {
 		}
 	}
 	return names
+}
+
+// Protects reports whether a rule of the user's, or of a project, protects a cluster's context. A rule
+// for a variant protects that alone. Rules only add up: none lifts what another has asked for.
+func (u User) Protects(s cluster.Sighting, variant string, p Project) bool {
+	for _, rule := range u.Rules {
+		if rule.Protect && (rule.Variant == "" || rule.Variant == variant) && rule.Match.meets(s) {
+			return true
+		}
+	}
+	for _, rule := range p.Rules {
+		if rule.Protect && rule.Match.meets(s) {
+			return true
+		}
+	}
+	return false
 }

@@ -51,8 +51,9 @@ type Project struct {
 	filter.Filter `yaml:",inline"`
 
 	Rules []struct {
-		Match  Match `yaml:"match"`
-		Labels `yaml:",inline"`
+		Match   Match `yaml:"match"`
+		Protect bool  `yaml:"protect"`
+		Labels  `yaml:",inline"`
 	} `yaml:"rules"`
 
 	// Expect has the patterns that check holds the roots in and below the file's directory to.

@@ -26,6 +26,8 @@ type Result struct {
 	Config *api.Config
 	// FormerCurrent is the context that was current before.
 	FormerCurrent string
+	// SwitchTo is the context that Use has chosen, if it is left to the caller to make it current.
+	SwitchTo string
 	// UseErr says why the current context was left as it was, against the request.
 	UseErr error
 

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/history"
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -42,8 +43,10 @@ type Request struct {
 
 	Prune, Adopt, Force bool
 	// Use makes the one synced context current.
-	Use    bool
-	DryRun bool
+	Use bool
+	// LeavesSwitch has Use only name that context, in the result. A protected one is always left so.
+	LeavesSwitch bool
+	DryRun       bool
 
 	Store kubeconfig.Store
 	// Home is the directory under which the user's settings are.
@@ -79,7 +82,7 @@ func Sync(ctx context.Context, r Request) (Result, error) {
 		after = past.merged()
 		changes := plan.Sync(config, result.Sources, s.planOptions(after))
 		if r.Use {
-			result.UseErr = useOnlyContext(config, changes)
+			result.SwitchTo, result.UseErr = s.useOnlyContext(config, changes)
 		}
 		return changes, nil
 	})
@@ -143,7 +146,7 @@ func isMissingFile(key string) bool {
 }
 
 // useOnlyContext makes the one synced context current. Among several it picks none.
-func useOnlyContext(config *api.Config, changes []plan.Change) error {
+func (s *syncer) useOnlyContext(config *api.Config, changes []plan.Change) (left string, err error) {
 	var names []string
 	for _, c := range changes {
 		if c.IsSynced() && c.Variant == "" {
@@ -152,12 +155,15 @@ func useOnlyContext(config *api.Config, changes []plan.Change) error {
 	}
 	switch len(names) {
 	case 0:
-		return errors.New("--use: no cluster was synced, so the current context stays")
+		return "", errors.New("--use: no cluster was synced, so the current context stays")
 	case 1:
+		if s.LeavesSwitch || contexts.New(config).Named(names[0]).Brief().IsProtected(s.user) {
+			return names[0], nil
+		}
 		config.CurrentContext = names[0]
-		return nil
+		return "", nil
 	default:
-		return problem.New("--use: %d clusters were synced, so the current context stays", len(names)).
+		return "", problem.New("--use: %d clusters were synced, so the current context stays", len(names)).
 			Try("choose with --include, or with: kubectl tfctx use NAME")
 	}
 }

@@ -175,7 +175,8 @@ func (v Value) attribute(name string) Value {
 	case v.kind == failed:
 		return v
 	default:
-		return failure()
+		// A rule may know why a resource lacks the attribute.
+		return failure().with(Trace{Origins: trace.Origins})
 	}
 }
 
