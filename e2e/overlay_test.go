@@ -106,9 +106,10 @@ func TestProtectedContextAsksOnATerminal(t *testing.T) {
 	term.enter("y")
 	term.await(`this terminal is on "alpha"`)
 
-	term.enter("kubectl tfctx use")
+	term.enter("kubectl tfctx use; echo left with $?")
 	term.await(`(?s)alpha +protected.*login: +certificate`)
 	term.press("Escape")
+	term.await(`left with 130`)
 	term.clear()
 	term.enter("kubectl tfctx ns --pick")
 	term.await(`kube-public`)
