@@ -75,7 +75,7 @@ func (a *app) prompt(format string) {
 func (a *app) promptFields() promptFields {
 	store := a.store()
 	store.Notify = nil
-	outline, err := store.Outline()
+	outline, err := store.CurrentOutline()
 	if err != nil || !outline.Has(outline.Current) {
 		return promptFields{}
 	}

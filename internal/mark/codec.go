@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	quickjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -44,12 +45,8 @@ func Read(extensions Extensions) (Mark, Status) {
 	if !ok {
 		return Mark{}, Unreadable
 	}
-	data := raw.Raw
-	if bytes.Contains(data, []byte(guard)) {
-		data = mapStrings(data, Unguard)
-	}
 	var v versioned
-	if err := json.Unmarshal(data, &v); err != nil || v.Version != version || v.ID == "" {
+	if err := quickjson.Unmarshal(unguardAll(raw.Raw), &v); err != nil || v.Version != version || v.ID == "" {
 		return Mark{ID: v.ID}, Unreadable
 	}
 	return v.Mark, Ours
@@ -77,6 +74,14 @@ func guarded(s string) string {
 
 // Unguard returns the value that a string in a stored mark stands for.
 func Unguard(s string) string { return strings.TrimPrefix(s, guard) }
+
+func unguardAll(data []byte) []byte {
+	// Unless a string has a quote in it, a guard after a quote is at the start of one.
+	if bytes.Contains(data, []byte(`\"`)) {
+		return mapStrings(data, Unguard)
+	}
+	return bytes.ReplaceAll(data, []byte(`"`+guard), []byte(`"`))
+}
 
 // mapStrings rewrites every string in JSON. No name of ours needs a guard, so
 // names pass through unharmed. Invalid JSON gives nil.

@@ -37,24 +37,34 @@ func diff(a, b *api.Config) (edits, error) {
 	for _, s := range sections() {
 		names := slices.Concat(s.names(a), s.names(b))
 		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			if s.identical(a, b, name) {
-				continue
-			}
-			before, errBefore := entryNode(s, a, name)
-			after, errAfter := entryNode(s, b, name)
-			if err := errors.Join(errBefore, errAfter); err != nil {
-				return edits{}, err
-			}
-			if !equalNodes(before, after) {
-				e.entries = append(e.entries, edit{s, name, before, after})
-			}
+		found, err := inBatches(slices.Compact(names), func(some []string) ([]edit, error) { return diffEntries(s, a, b, some) })
+		if err != nil {
+			return edits{}, err
 		}
+		e.entries = append(e.entries, found...)
 	}
 	if a.CurrentContext != b.CurrentContext {
 		e.current = &b.CurrentContext
 	}
 	return e, nil
+}
+
+func diffEntries(s section, a, b *api.Config, names []string) ([]edit, error) {
+	var found []edit
+	for _, name := range names {
+		if s.identical(a, b, name) {
+			continue
+		}
+		before, errBefore := entryNode(s, a, name)
+		after, errAfter := entryNode(s, b, name)
+		if err := errors.Join(errBefore, errAfter); err != nil {
+			return nil, err
+		}
+		if !equalNodes(before, after) {
+			found = append(found, edit{section: s, name: name, before: before, after: after})
+		}
+	}
+	return found, nil
 }
 
 // revision is the new content of a file.

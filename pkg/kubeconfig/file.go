@@ -83,7 +83,7 @@ func (f *file) config() (*api.Config, error) {
 	if f.parsed != nil {
 		return f.parsed, nil
 	}
-	config, err := parse(f.data)
+	config, err := f.parse()
 	if err != nil {
 		return nil, problem.New("kubeconfig %s is broken: %w", f.path, err).
 			Try("mend it, or name another with --kubeconfig; nothing was changed")
@@ -93,6 +93,16 @@ func (f *file) config() (*api.Config, error) {
 	}
 	f.parsed = config
 	return config, nil
+}
+
+func (f *file) parse() (*api.Config, error) {
+	// A file with no contexts may be no kubeconfig at all; clientcmd tells.
+	if x := f.index(); x != nil && len(x.lists[contextsKey].entries) > 0 {
+		if config, isRead := x.quickConfig(); isRead {
+			return config, nil
+		}
+	}
+	return parse(f.data)
 }
 
 // index indexes the file's lines, once. It returns nil if only a parser can read them.

@@ -208,6 +208,9 @@ func TestEditsMeanWhatWasIntendedAndSpareForeignBytes(t *testing.T) {
 func agreeWithParser(data []byte) (indexed bool, err error) {
 	o, outlineErr := fileList{{data: data}}.outline()
 	config, err := parse(data)
+	if err := quickAgrees(data, config); err != nil {
+		return true, err
+	}
 	switch {
 	case outlineErr != nil && config != nil:
 		return false, outlineErr

@@ -105,7 +105,7 @@ func (s *splicer) editList(key string, changes []edit) error {
 		}
 		return nil
 	}
-	text, err := list.render(added)
+	text, err := inBatches(added, list.render)
 	head, present := s.top[key]
 	end := head.end
 	if len(list.entries) == 0 {
