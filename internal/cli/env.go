@@ -41,6 +41,10 @@ terminal alone. With no argument it keeps the current context.`,
 			if f.shell == "" {
 				f.shell = string(terminal.CallingShell())
 			}
+			enclosing, isEnclosed := private.Enclosing()
+			if _, isPinned := a.pinned(); isEnclosed && enclosing.IsReadOnly && !isPinned {
+				return a.stayReadOnly(enclosing, args, f)
+			}
 			if f.unset {
 				return a.endOverlay(terminal.Shell(f.shell))
 			}

@@ -106,6 +106,10 @@ func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err er
 	if err != nil {
 		return err
 	}
+	l.origin.Namespaces, err = a.ownNamespaces()
+	if err != nil {
+		return err
+	}
 	if l.terraform {
 		a.warnOfOverriders()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/terminal"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
@@ -54,11 +55,46 @@ func (a *app) tendOverlay(cmd *cobra.Command) error {
 	}
 	rescued, err := overlay.Rescue(cmd.Context(), store)
 	if err != nil {
-		return problem.New("cannot move what has been added to this terminal's kubeconfig into the shared one: %w", err).
+		err = problem.New("cannot move what has been added to this terminal's kubeconfig into the shared one: %w", err).
 			Try("it is still in " + overlay.Path)
 	}
+	if err != nil && !worksOnOverlayAlone(cmd) {
+		return err
+	}
+	if err != nil {
+		a.complain("warning", err)
+	}
 	a.noteRescued(rescued)
-	return nil
+	// Another program may have changed a context of which the overlay has a copy.
+	return terminal.Follow(cmd.Context(), []terminal.Overlay{overlay}, store, nil)
+}
+
+// worksOnOverlayAlone reports whether a command can do without the real files having what the overlay has.
+func worksOnOverlayAlone(cmd *cobra.Command) bool {
+	switch cmd.Name() {
+	case "use", "ns":
+		return !cmd.Flags().Changed("global")
+	default:
+		return cmd.Flags().Changed("unset")
+	}
+}
+
+// stayReadOnly is what env does under --read-only once something has changed KUBECONFIG,
+// as a start-up file does. An overlay would lead to the real credentials.
+func (a *app) stayReadOnly(k private.Kubeconfig, args []string, f envFlags) error {
+	if len(args) > 0 || a.env != "" || a.kubeconfig != "" || f.terraform || f.unset {
+		return pinnedError(k)
+	}
+	return a.printScript(terminal.Shell(f.shell), map[string]*string{"KUBECONFIG": &k.Path}, terminal.Overlay{})
+}
+
+// ownNamespaces returns, by context, the namespaces that this terminal alone has.
+func (a *app) ownNamespaces() (map[string]string, error) {
+	overlay, hasOverlay := a.overlay()
+	if !hasOverlay {
+		return nil, nil
+	}
+	return overlay.Namespaces()
 }
 
 func (a *app) noteRescued(rescued []terminal.Rescued) {

@@ -33,10 +33,11 @@ since is kept. Run it again to go further back, up to ten changes.`,
 			if err != nil {
 				return err
 			}
-			if undone.Label == upkeep.RenameLabel {
-				a.carryPreviousBack(store, undone)
+			renamed := namesGivenBack(undone)
+			for from, to := range renamed {
+				a.carryPrevious(store, from, to)
 			}
-			a.updateTerminals(cmd.Context(), nil)
+			a.updateTerminals(cmd.Context(), renamed)
 			return a.printUndone(undone, store.BackupDir, format)
 		},
 	}
@@ -44,8 +45,12 @@ since is kept. Run it again to go further back, up to ten changes.`,
 	return cmd
 }
 
-// carryPreviousBack makes "-" follow a context that has got its old name back.
-func (a *app) carryPreviousBack(store kubeconfig.Store, u kubeconfig.Undone) {
+// namesGivenBack returns, by their new names, the old ones that undoing a rename has given back.
+func namesGivenBack(u kubeconfig.Undone) map[string]string {
+	if u.Label != upkeep.RenameLabel {
+		return nil
+	}
+	renamed := map[string]string{}
 	for newName, entry := range u.Before.Contexts {
 		if u.After.Contexts[newName] != nil {
 			continue
@@ -53,10 +58,11 @@ func (a *app) carryPreviousBack(store kubeconfig.Store, u kubeconfig.Undone) {
 		for oldName, restored := range u.After.Contexts {
 			hasChanged := !reflect.DeepEqual(restored, u.Before.Contexts[oldName])
 			if hasChanged && reflect.DeepEqual(restored, entry) {
-				a.carryPrevious(store, newName, oldName)
+				renamed[newName] = oldName
 			}
 		}
 	}
+	return renamed
 }
 
 // undoneJSON is what scripts read. Keys are only ever added.

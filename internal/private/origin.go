@@ -12,6 +12,9 @@ import (
 // Origin is the user's kubeconfig, from which copies are made, and to which the
 // tokens that kubectl renews in them go back. It is safe for concurrent use.
 type Origin struct {
+	// Namespaces has, by context, those that copies get in the place of the kubeconfig's. It is set before the first copy.
+	Namespaces map[string]string
+
 	store kubeconfig.Store
 
 	mu sync.Mutex
@@ -43,7 +46,11 @@ func (o *Origin) Reload() error {
 func (o *Origin) Extract(name string) (*api.Config, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return Extract(o.config, name)
+	one, err := Extract(o.config, name)
+	if err == nil && o.Namespaces[name] != "" {
+		one.Contexts[name].Namespace = o.Namespaces[name]
+	}
+	return one, err
 }
 
 // Copy makes a private kubeconfig with one context. The function that it returns

@@ -34,6 +34,15 @@ func copyOf(original *api.Context, namespace string) *api.Context {
 
 // SetNamespace gives a context a namespace in this terminal alone.
 func (o Overlay) SetNamespace(ctx context.Context, origin kubeconfig.Store, name, namespace string) error {
+	own, err := o.store().Load()
+	if err != nil {
+		return err
+	}
+	// A context that could not be moved to the real files is changed where it is.
+	if added := own.Contexts[name]; added != nil && !isCopy(added) {
+		added.Namespace = namespace
+		return o.edit(ctx, func(config *api.Config) { config.Contexts[name] = added })
+	}
 	shared, err := origin.Load()
 	if err != nil {
 		return err
@@ -42,6 +51,21 @@ func (o Overlay) SetNamespace(ctx context.Context, origin kubeconfig.Store, name
 		return fmt.Errorf("the context %q is no longer in the shared kubeconfig", name)
 	}
 	return o.edit(ctx, func(config *api.Config) { config.Contexts[name] = copyOf(shared.Contexts[name], namespace) })
+}
+
+// Namespaces returns the terminal's own, by their contexts.
+func (o Overlay) Namespaces() (map[string]string, error) {
+	own, err := o.store().Load()
+	if err != nil {
+		return nil, err
+	}
+	namespaces := map[string]string{}
+	for name, entry := range own.Contexts {
+		if isCopy(entry) {
+			namespaces[name] = entry.Namespace
+		}
+	}
+	return namespaces, nil
 }
 
 // Inherit takes over the namespaces of another overlay, unless that has been deleted.
