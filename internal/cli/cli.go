@@ -58,6 +58,8 @@ type app struct {
 	started bool
 	// hasChild is set once shell or exec has taken over the signals for its program.
 	hasChild atomic.Bool
+	// progress is the line that counts calls.
+	progress progressLine
 	// tildeWarning keeps a command that opens the kubeconfig twice from warning twice.
 	tildeWarning sync.Once
 }
@@ -153,6 +155,7 @@ func (a *app) root() *cobra.Command {
 // start runs once the command line has been accepted.
 func (a *app) start(cmd *cobra.Command, _ []string) error {
 	a.started = true
+	cmd.SetContext(a.withMFA(cmd.Context()))
 	return a.tendOverlay(cmd)
 }
 

@@ -17,6 +17,16 @@ func (a *app) canAsk() bool { return isTerminal(a.In) && isTerminal(a.Err) }
 // is a no, and so is the end of input. Callers check [app.canAsk] first.
 func (a *app) confirm(ctx context.Context, question string) (bool, error) {
 	fmt.Fprintf(a.Err, "%s [y/N] ", plain.Text(question))
+	line, err := a.readAnswer(ctx)
+	if errors.Is(err, io.EOF) {
+		return false, nil
+	}
+	answer := strings.ToLower(strings.TrimSpace(line))
+	return answer == "y" || answer == "yes", err
+}
+
+// readAnswer reads the line that follows a question.
+func (a *app) readAnswer(ctx context.Context) (string, error) {
 	type reply struct {
 		line string
 		err  error
@@ -31,14 +41,12 @@ func (a *app) confirm(ctx context.Context, question string) (bool, error) {
 	select {
 	case <-ctx.Done():
 		fmt.Fprintln(a.Err)
-		return false, context.Cause(ctx)
+		return "", context.Cause(ctx)
 	case r := <-replies:
 		if errors.Is(r.err, io.EOF) {
 			fmt.Fprintln(a.Err)
-			return false, nil
 		}
-		answer := strings.ToLower(strings.TrimSpace(r.line))
-		return answer == "y" || answer == "yes", r.err
+		return r.line, r.err
 	}
 }
 

@@ -9,26 +9,58 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 )
 
+const wipe = "\r\x1b[K"
+
+// progressLine makes way for a question.
+type progressLine struct {
+	mu                sync.Mutex
+	isDrawn, isHidden bool
+}
+
+func (p *progressLine) draw(to *os.File, pool *cloud.Pool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.isHidden {
+		return
+	}
+	// The line is left empty when no call is in flight, since a notice may then be printed.
+	fmt.Fprint(to, wipe)
+	done, asked := pool.Progress()
+	p.isDrawn = done < asked
+	if p.isDrawn {
+		fmt.Fprintf(to, "asking: %d of %d calls", done, asked)
+	}
+}
+
+func (p *progressLine) hide(from *os.File) (showAgain func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.isDrawn {
+		fmt.Fprint(from, wipe)
+	}
+	p.isHidden = true
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.isHidden = false
+	}
+}
+
 // showProgress keeps a line on a terminal up to date, until stop wipes it.
-func (s Streams) showProgress(pool *cloud.Pool) (stop func()) {
-	if !isTerminal(s.Err) || os.Getenv("TERM") == "dumb" {
+func (a *app) showProgress(pool *cloud.Pool) (stop func()) {
+	if !isTerminal(a.Err) || os.Getenv("TERM") == "dumb" {
 		return func() {}
 	}
-	const wipe = "\r\x1b[K"
 	stopped := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
-		defer fmt.Fprint(s.Err, wipe)
+		defer fmt.Fprint(a.Err, wipe)
 		for ticks := time.Tick(100 * time.Millisecond); ; {
 			select {
 			case <-stopped:
 				return
 			case <-ticks:
-				// The line is left empty when no call is in flight, since a notice may then be printed.
-				fmt.Fprint(s.Err, wipe)
-				if done, asked := pool.Progress(); done < asked {
-					fmt.Fprintf(s.Err, "asking: %d of %d calls", done, asked)
-				}
+				a.progress.draw(a.Err, pool)
 			}
 		}
 	})

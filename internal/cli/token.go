@@ -85,7 +85,7 @@ func (a *app) printToken(ctx context.Context, request tokenRequest) error {
 		return problem.New("KUBERNETES_EXEC_INFO asks for no version that is known").Try("use " + v1beta1 + " or " + v1)
 	}
 
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	ctx, cancel := cloud.LimitWithCause(ctx, time.Minute, context.DeadlineExceeded)
 	defer cancel()
 	cache := tokencache.Cache(filepath.Join(stateDir(a.userStore()), "tokens"))
 	token, err := cache.Get(ctx, request.Key(), func() (cloud.Token, bool, error) { return request.Fetch(ctx) })

@@ -165,8 +165,3 @@ func Value[T any](p *T) (v T) {
 	}
 	return v
 }
-
-// Limit gives ctx the deadline of --timeout, with a cause that says so.
-func Limit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, timeout, problem.New("no answer within %s", timeout).Try("try again, or allow more with --timeout"))
-}

@@ -105,6 +105,8 @@ func (c *checker) login(ctx context.Context, client *kube.Client, options probeO
 		err := client.Login(ctx, options.isOneOfMany)
 		if err != nil && ctx.Err() != nil {
 			c.hungPrograms.Store(client.Program(), err)
+		} else if err != nil {
+			err = logInWithMFA(ctx, client, err)
 		}
 		return struct{}{}, err
 	})

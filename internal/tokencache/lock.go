@@ -33,3 +33,21 @@ func Lock(ctx context.Context, path string) (unlock func()) {
 		_ = os.Remove(path)
 	}
 }
+
+// TryHold takes a lock that may be held for as long as a person thinks. Its file stays, so that
+// two never get in at once. Where no file can be locked, it is not busy.
+func TryHold(path string) (unlock func(), isBusy bool) {
+	// Without its folder the lock fails, and so is not busy.
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	lock := flock.New(path)
+	isHeld, err := lock.TryLock()
+	return func() { _ = lock.Unlock() }, !isHeld && err == nil
+}
+
+// Hold waits for the lock of [TryHold] until ctx ends.
+func Hold(ctx context.Context, path string) (unlock func()) {
+	lock := flock.New(path)
+	// The caller sees for itself whether ctx has ended.
+	_, _ = lock.TryLockContext(ctx, pollEvery)
+	return func() { _ = lock.Unlock() }
+}

@@ -22,31 +22,33 @@ type Cache string
 // whether its token is worth keeping. Processes that ask at once take turns,
 // so that the first one's token serves them all.
 func (c Cache) Get(ctx context.Context, key string, fetch func() (token cloud.Token, keep bool, err error)) (cloud.Token, error) {
-	if token, ok := c.read(key); ok {
+	if token, ok := c.Read(key); ok {
 		return token, nil
 	}
 	unlock := Lock(ctx, string(c)+"-"+key+".lock")
 	defer unlock()
-	if token, ok := c.read(key); ok {
+	if token, ok := c.Read(key); ok {
 		return token, nil
 	}
 	token, keep, err := fetch()
 	if err == nil && keep && time.Until(token.Expires) > margin {
-		c.write(key, token)
+		c.Write(key, token)
 	}
 	return token, err
 }
 
-func (c Cache) read(key string) (token cloud.Token, ok bool) {
+// Read returns the token under a key, if it has enough life left.
+func (c Cache) Read(key string) (token cloud.Token, ok bool) {
 	data, err := os.ReadFile(filepath.Join(string(c), key))
 	ok = err == nil && json.Unmarshal(data, &token) == nil && time.Until(token.Expires) > margin
 	return token, ok
 }
 
-func (c Cache) write(key string, token cloud.Token) {
+// Write keeps a token, and removes those that have expired.
+func (c Cache) Write(key string, token cloud.Token) {
 	entries, _ := os.ReadDir(string(c))
 	for _, e := range entries {
-		if _, ok := c.read(e.Name()); !ok {
+		if _, ok := c.Read(e.Name()); !ok {
 			_ = os.Remove(filepath.Join(string(c), e.Name()))
 		}
 	}

@@ -101,6 +101,9 @@ func (l *login) eks(region string) *eks.Client {
 
 // renew explains a login that does not work, with the command for its kind.
 func (l *login) renew(cause error) error {
+	if aboutCode, ok := errors.AsType[MFAError](cause); ok {
+		return aboutCode
+	}
 	if problem.Remedy(cause) != nil {
 		return fmt.Errorf("there are no AWS credentials: %w", cloud.Brief(cause))
 	}

@@ -23,7 +23,6 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
@@ -90,14 +89,11 @@ func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
 	l.ownRegion = cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), own.Region)
 
 	var session ssoSession
-	options, err := s.options(cmp.Or(os.Getenv("AWS_ENDPOINT_URL"), own.BaseEndpoint))
+	options, err := s.options(cmp.Or(os.Getenv("AWS_ENDPOINT_URL"), own.BaseEndpoint), newMFAChain(ctx, l.profile, &own))
 	if err == nil {
 		l.config, err = config.LoadDefaultConfig(ctx, append(options, config.WithSSOTokenProviderOptions(session.note))...)
 	}
-	if _, mfa := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); mfa {
-		return nil, aws.Credentials{}, problem.New("its role takes an MFA code, which tfctx does not ask for").
-			Try("log in with --auth vendor; to read or look, first run: eval \"$(aws configure export-credentials --format env --profile " + plain.Shell(l.profile) + ")\"")
-	} else if err != nil {
+	if err != nil {
 		return nil, aws.Credentials{}, problem.New("%w", cloud.Brief(err)).Try("check " + s.ConfigFiles + " and any CA bundle")
 	}
 	if s.Role.ARN != "" {
@@ -162,7 +158,7 @@ func (s Source) sts(l *login) *sts.Client {
 
 // options takes the endpoint for all services. The SDK reads that only after it
 // has made the STS client of a profile's role.
-func (s Source) options(endpoint string) ([]func(*config.LoadOptions) error, error) {
+func (s Source) options(endpoint string, chain *mfaChain) ([]func(*config.LoadOptions) error, error) {
 	redirect := func(o *sts.Options) {
 		if to := cmp.Or(s.STSEndpoint, cloud.Value(o.BaseEndpoint), endpoint); to != "" {
 			o.BaseEndpoint = &to
@@ -177,6 +173,7 @@ func (s Source) options(endpoint string) ([]func(*config.LoadOptions) error, err
 			if client, ok := o.Client.(*sts.Client); ok {
 				o.Client = sts.New(client.Options(), redirect)
 			}
+			chain.prepare(o)
 		}),
 		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
 			if client, ok := o.Client.(*sts.Client); ok {
