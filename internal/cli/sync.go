@@ -11,6 +11,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
+	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/syncer"
@@ -22,6 +23,7 @@ type syncFlags struct {
 
 	// These go into the request only if they are given.
 	awsRoleARN, azureLogin, endpoint, auth, namespace string
+	gcpAccount, gcpImpersonate                        string
 	admin                                             bool
 
 	output string
@@ -51,6 +53,7 @@ until they are given again.`,
 			"One of a root's environments, or each", "sync --env prod", "", "sync --all-envs",
 			"Every state in a bucket, with no checkout", "sync --recursive s3://acme-state/live/",
 			"Log in with a profile, and put the account in the names", "sync ./prod --aws-profile prod --name '{{.Account}}-{{.Name}}'",
+			"A second context for another role", "sync --variant admin --aws-role-arn arn:aws:iam::123456789012:role/admin",
 			"Check the state against the cloud", "sync --refresh",
 			"Every tagged EKS cluster in several accounts", "sync --cloud aws --aws-profile 'prod-*' --aws-region all --tag team=shop",
 			"Refresh all that was synced before, and remove what is gone", "sync --all --prune",
@@ -81,9 +84,12 @@ until they are given again.`,
 	flags.StringVar(&f.awsRoleARN, "aws-role-arn", "", "EKS: assume the role with this `ARN`")
 	choiceFlag(cmd, &f.azureLogin, "azure-login", "", "AKS: kubelogin's `MODE`", platform.AzureLogins()...)
 	flags.BoolVar(&f.admin, "admin", false, "AKS: use the admin credentials")
+	flags.StringVar(&f.gcpAccount, "gcp-account", "", "GKE: log in as this gcloud `ACCOUNT`")
+	flags.StringVar(&f.gcpImpersonate, "gcp-impersonate", "", "GKE: act as this service `ACCOUNT`")
 	choiceFlag(cmd, &f.endpoint, "endpoint", "", "GKE: the `KIND` of endpoint",
 		string(platform.Public), string(platform.Private), string(platform.DNS), settings.AutoEndpoint)
 	authFlag(cmd, &f.auth)
+	flags.StringVar(&r.Variant, "variant", "", "give the login flags to a second context, whose name ends in -`NAME`")
 	outputFlag(cmd, &f.output)
 	return cmd
 }
@@ -121,11 +127,30 @@ func (f *syncFlags) complete(flags *pflag.FlagSet, paths []string) error {
 		Admin:      ifGiven(flags, "admin", f.admin),
 		Endpoint:   ifGiven(flags, "endpoint", endpoint),
 		Builtin:    ifGiven(flags, "auth", f.auth == settings.BuiltinAuth),
+
+		GCPAccount:     ifGiven(flags, "gcp-account", f.gcpAccount),
+		GCPImpersonate: ifGiven(flags, "gcp-impersonate", f.gcpImpersonate),
+		Names:          slices.DeleteFunc(plan.LoginFlagNames(), func(name string) bool { return !flags.Changed(name) }),
+	}
+	if flags.Changed("variant") {
+		if err := checkVariant(r.Variant, r.Login); err != nil {
+			return err
+		}
 	}
 	if err := r.Login.Check(); err != nil {
 		return err
 	}
 	return syncer.CheckSource(&r.Source)
+}
+
+func checkVariant(name string, login syncer.LoginFlags) error {
+	if name == "" || naming.Word(name) != name {
+		return problem.New("--variant takes one word, which goes after the context's name").Try("such as: --variant admin")
+	}
+	if len(login.Names) == 0 {
+		return problem.New("--variant needs a login flag, to say how the second context differs").Try("such as --aws-role-arn, --aws-profile or --gcp-account")
+	}
+	return nil
 }
 
 // ifGiven returns a flag's value, or nil unless the flag is on the command line.

@@ -62,7 +62,10 @@ kubectl and Terraform, which run this once "sync --auth builtin" has set them up
 	sub.Flags().StringVar(&aks.Tenant, "tenant-id", "", "the cluster's `TENANT`")
 	choiceFlag(sub, &aks.Environment, "environment", "", "the Azure `CLOUD`", "AzurePublicCloud", "AzureChinaCloud", "AzureUSGovernmentCloud")
 
-	add("gke", "Print a Google token for GKE", "", func() tokenRequest { return google.TokenRequest{} })
+	var gke google.TokenRequest
+	sub = add("gke", "Print a Google token for GKE", "", func() tokenRequest { return gke })
+	sub.Flags().StringVar(&gke.Account, "account", "", "the gcloud `ACCOUNT`")
+	sub.Flags().StringVar(&gke.Impersonate, "impersonate-service-account", "", "the service `ACCOUNT` to act as")
 	return cmd
 }
 

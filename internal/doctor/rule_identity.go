@@ -53,10 +53,10 @@ func identityMismatch(p *wiring.Provider) []Finding {
 }
 
 // knownEKSLogin returns who the provider's login command is. It returns false
-// unless that is aws or our own login, and nothing unknown can add a flag to it.
+// unless that is aws or our own login with no wrapper, and nothing unknown can add a flag to it.
 func knownEKSLogin(p *wiring.Provider) (platform.Options, bool) {
 	login, isRecognised := p.Login()
-	if !isRecognised || login.Platform != cluster.EKS {
+	if !isRecognised || login.Platform != cluster.EKS || len(login.Wrapper) > 0 {
 		return platform.Options{}, false
 	}
 	block := p.Given(wiring.Exec)

@@ -32,6 +32,9 @@ func (g *generator) describe(c *contexts.Context) (snippet.Target, error) {
 		Cluster:  alone.Clusters[c.Entry.Cluster],
 		User:     alone.AuthInfos[c.Entry.AuthInfo],
 		Files:    g.filesOf(c),
+
+		SecretEnv:        c.Mark.LoginEnv,
+		HasPublicWrapper: c.HasOwnWrapper(),
 	}
 	if err := inlineCA(t.Cluster); err != nil {
 		return snippet.Target{}, problem.New("context %q: %w", c.Name, err).Try("sync it again, or mend it with kubectl config set-cluster")

@@ -8,6 +8,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wrapper"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
@@ -23,9 +24,7 @@ func withLoginProgram(t snippet.Target, builtin bool) (*api.AuthInfo, error) {
 	if isRecognised && old.Options.Builtin == builtin {
 		return t.User, nil
 	}
-	// A flag of Google's plugin may choose an account, which the other login could not follow.
-	isFlag := func(arg string) bool { return strings.HasPrefix(arg, "-") }
-	choosesAccount := old.Platform == cluster.GKE && slices.ContainsFunc(t.User.Exec.Args, isFlag)
+	choosesAccount := old.Platform == cluster.GKE && slices.ContainsFunc(wrapper.Unwrap(t.User.Exec, old.Wrapper).Args, isUnknownGKEFlag)
 	if !isRecognised || choosesAccount {
 		return nil, problem.New("the login of context %q cannot be changed for another and stay the same user", t.Context).Try("leave out --auth")
 	}
@@ -33,6 +32,11 @@ func withLoginProgram(t snippet.Target, builtin bool) (*api.AuthInfo, error) {
 	s := cluster.Sighting{Identity: old.Identity, Access: old.Access, Endpoints: cluster.Endpoints{Default: t.Cluster.Server}}
 	s.Region = cmp.Or(s.Region, t.Region)
 	options := old.Options
+	if len(old.Wrapper) > 0 {
+		// AWS_PROFILE stays a variable: as a --profile it would beat the wrapper's keys.
+		byArguments, _ := platform.Recognise(&api.ExecConfig{Command: t.User.Exec.Command, Args: t.User.Exec.Args})
+		options.AWSProfile = byArguments.Options.AWSProfile
+	}
 	options.Builtin = builtin
 	fresh, err := platform.Login(s, options)
 	if err != nil {
@@ -40,6 +44,14 @@ func withLoginProgram(t snippet.Target, builtin bool) (*api.AuthInfo, error) {
 	}
 	user := t.User.DeepCopy()
 	fresh.Exec.Env = user.Exec.Env
+	wrapper.Wrap(fresh.Exec, old.Wrapper)
 	user.Exec = fresh.Exec
 	return user, nil
+}
+
+// isUnknownGKEFlag reports whether an argument may choose a user in a way that the other login could not follow.
+func isUnknownGKEFlag(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	known := []string{"--account", "--impersonate_service_account", "--impersonate-service-account"}
+	return strings.HasPrefix(name, "-") && !slices.Contains(known, name)
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,7 +38,8 @@ func (c *Client) CheckProgram() error {
 func (c *Client) Program() string {
 	if login := c.config.ExecProvider; login != nil {
 		r, _ := platform.Recognise(login)
-		return login.Command + " " + r.Options.AWSProfile
+		who := append([]string{login.Command, r.Options.AWSProfile}, r.Wrapper...)
+		return strings.Join(who, " ") + r.Options.GCPAccount + r.Options.GCPImpersonate
 	}
 	return ""
 }
@@ -127,6 +129,10 @@ func renewal(login *api.ExecConfig) string {
 	const see = "; kubectl version shows the program's own message"
 	r, _ := platform.Recognise(login)
 	switch {
+	case len(r.Wrapper) > 0:
+		return "check that its wrapper, " + login.Command + ", works and is logged in" + see
+	case r.Options.GCPAccount != "":
+		return "run: gcloud auth login " + plain.Shell(r.Options.GCPAccount) + see
 	case r.Platform == cluster.EKS && r.Options.AWSProfile != "":
 		return "run: aws sso login --profile " + plain.Shell(r.Options.AWSProfile) + ", or renew its keys" + see
 	case r.Platform == cluster.EKS:
@@ -146,9 +152,9 @@ func mayPrompt(login *api.ExecConfig) bool {
 	switch {
 	case login.InteractiveMode == api.AlwaysExecInteractiveMode:
 		return true
-	case r.Platform == cluster.AKS && !r.Options.Builtin:
-		return r.Options.AzureLogin == "" || r.Options.AzureLogin == "devicecode" || r.Options.AzureLogin == "interactive"
-	case known:
+	case r.Platform == cluster.AKS && !r.Options.Builtin && slices.Contains([]string{"", "devicecode", "interactive"}, r.Options.AzureLogin):
+		return true
+	case known && len(r.Wrapper) == 0:
 		return false
 	default:
 		words := login.Command[strings.LastIndexAny(login.Command, `/\`)+1:] + " " + strings.Join(login.Args, " ")

@@ -26,8 +26,14 @@ type Mark struct {
 	Name      string           `json:"name,omitempty"`
 	// Label is what a cluster with no name goes by in its source.
 	Label string `json:"label,omitempty"`
-	// Variant tells a second context of the cluster, which a rule asked for, from the first.
+	// Variant tells a second context of the cluster, which a rule or --variant asked for, from the first.
 	Variant string `json:"variant,omitempty"`
+	// VariantFlags names the login flags that came with --variant. Only another --variant changes what they chose.
+	VariantFlags []string `json:"variantFlags,omitempty"`
+	// Wrapper goes before the login command. Its templates are not filled in.
+	Wrapper []string `json:"loginWrapper,omitempty"`
+	// LoginEnv names the login's variables that came from the settings. Their values may be secrets.
+	LoginEnv []string `json:"loginEnv,omitempty"`
 
 	// Fingerprints has one for each of the cluster's endpoints. Superseded has
 	// those of earlier builds, by which an old state is known for what it is.
@@ -109,9 +115,11 @@ type Reading struct {
 
 // Login holds the choices that stick to a context.
 type Login struct {
-	AWSProfile string `json:"awsProfile,omitempty"`
-	AWSRoleARN string `json:"awsRoleARN,omitempty"`
-	AzureLogin string `json:"azureLogin,omitempty"`
+	AWSProfile     string `json:"awsProfile,omitempty"`
+	AWSRoleARN     string `json:"awsRoleARN,omitempty"`
+	AzureLogin     string `json:"azureLogin,omitempty"`
+	GCPAccount     string `json:"gcpAccount,omitempty"`
+	GCPImpersonate string `json:"gcpImpersonate,omitempty"`
 	// Credentials is "admin" or empty. A boolean would not survive az.
 	Credentials string            `json:"credentials,omitempty"`
 	Endpoint    platform.Endpoint `json:"endpoint,omitempty"`
@@ -146,6 +154,7 @@ func (m Mark) Options() platform.Options {
 	l := m.Login
 	return platform.Options{
 		AWSProfile: l.AWSProfile, AWSRoleARN: l.AWSRoleARN, AzureLogin: l.AzureLogin,
+		GCPAccount: l.GCPAccount, GCPImpersonate: l.GCPImpersonate,
 		Admin: l.Credentials == adminCredentials, Endpoint: l.Endpoint, Builtin: l.Auth == builtinAuth,
 	}
 }
@@ -153,6 +162,8 @@ func (m Mark) Options() platform.Options {
 // SetOptions records the login choices.
 func (m *Mark) SetOptions(o platform.Options) {
 	m.Login = Login{AWSProfile: o.AWSProfile, AWSRoleARN: o.AWSRoleARN, AzureLogin: o.AzureLogin, Endpoint: o.Endpoint}
+	m.Login.GCPAccount = o.GCPAccount
+	m.Login.GCPImpersonate = o.GCPImpersonate
 	if o.Admin {
 		m.Login.Credentials = adminCredentials
 	}

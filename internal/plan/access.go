@@ -32,7 +32,7 @@ func (p *planner) accessFor(c *context, s cluster.Sighting) (access, error) {
 	if err != nil {
 		return access{}, err
 	}
-	user, err := platform.Login(s, options)
+	user, err := p.wrappedLogin(c, s, options)
 	if err != nil {
 		return access{}, err
 	}

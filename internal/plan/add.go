@@ -100,6 +100,7 @@ func (p *planner) prepare(sighted cluster.Cluster) (*newContext, error) {
 	if adopting {
 		c.name = n.unmanagedDuplicate
 		c.mark.SetOptions(p.optionsToAdopt(c.name, best))
+		p.adoptWrapper(c)
 	}
 	_, err = p.accessFor(c, best)
 	return n, err
@@ -165,13 +166,15 @@ func (p *planner) writeNew(n *newContext) {
 	p.changes = append(p.changes, change)
 }
 
-// replacedLoginHint warns that adopting a context drops a login program that we do not know.
+// replacedLoginHint warns that adopting a context drops a login program that we do not know, or a wrapper that cannot be kept.
 func (p *planner) replacedLoginHint(n *newContext) error {
 	_, user := p.entriesOf(n.name)
 	if user == nil || user.Exec == nil {
 		return nil
 	}
-	if _, recognised := platform.Recognise(user.Exec); recognised {
+	login, recognised := platform.Recognise(user.Exec)
+	dropsWrapper := len(login.Wrapper) > 0 && len(n.mark.Wrapper) == 0
+	if recognised && !dropsWrapper {
 		return nil
 	}
 	return problem.New("%s no longer logs in through %s", n.name, user.Exec.Command).

@@ -36,18 +36,23 @@ func (p *planner) variantChoices(c *context) settings.Choices {
 }
 
 // loginOptions returns a context's login choices after this sync. From the
-// weakest, they come from its mark, the settings, the flags, and the rule that
-// makes it a variant.
+// weakest, they come from its mark, the settings, the flags, and the flags or
+// the rule that make it a variant.
 func (p *planner) loginOptions(c *context, s cluster.Sighting) platform.Options {
 	options := c.mark.Options()
 	p.clusterChoices(c).Apply(&options)
+	copyChoices(&options, c.mark.Options(), c.mark.VariantFlags)
 	options = p.ChooseLogin(LoginQuestion{
-		Options:   options,
-		Sighting:  s,
-		IsNew:     c.isNew,
-		Creator:   p.sourceOf(c).CreatorLogins[c.terraformSighting().Address],
-		SearchDir: p.sourceOf(c).Search.Dir,
+		Options:      options,
+		Sighting:     s,
+		IsNew:        c.isNew,
+		IgnoresFlags: !p.takesFlags(c),
+		Creator:      p.sourceOf(c).CreatorLogins[c.terraformSighting().Address],
+		SearchDir:    p.sourceOf(c).Search.Dir,
 	})
+	if !p.isNamedVariant(c) {
+		copyChoices(&options, c.mark.Options(), c.mark.VariantFlags)
+	}
 	p.variantChoices(c).Apply(&options)
 	return options.For(s.Platform)
 }
@@ -60,7 +65,7 @@ func (p *planner) applyNamespaceAndProxy(c *context, change *Change) {
 	entry := p.config.Contexts[c.name]
 
 	namespace := cmp.Or(entry.Namespace, variant.Namespace, general.Namespace)
-	if p.Namespace != nil {
+	if p.Namespace != nil && p.takesFlags(c) {
 		namespace = *p.Namespace
 	}
 	if entry.Namespace != namespace {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
@@ -17,6 +19,8 @@ type context struct {
 	storedCluster string
 	// isNew is set for a context that this sync adds, and does not adopt.
 	isNew bool
+	// inheritedEnv has the login's variables for a context that has no user entry of its own yet.
+	inheritedEnv []api.ExecEnvVar
 
 	// sightings are this run's, the best first.
 	sightings cluster.Cluster

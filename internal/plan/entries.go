@@ -3,6 +3,7 @@ package plan
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -123,6 +124,11 @@ func (c *context) entrySuffix() string {
 		c.mark.ID, c.mark.Variant,
 		login.AWSProfile, login.AWSRoleARN, login.AzureLogin, login.Credentials, string(login.Endpoint), login.Auth,
 	}
+	// These count only where they are set, so that other entries keep the names that they have.
+	if login.GCPAccount != "" || login.GCPImpersonate != "" {
+		parts = append(parts, login.GCPAccount, login.GCPImpersonate)
+	}
+	parts = slices.Concat(parts, c.mark.Wrapper, c.mark.LoginEnv)
 	// An ID that is no cloud address is only a place in a state, which another cluster may take.
 	if c.mark.Identity().ID() == "" && len(c.mark.Fingerprints) > 0 {
 		parts = append(parts, string(c.mark.Fingerprints[0]))

@@ -14,6 +14,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"reflect"
 	"slices"
@@ -37,6 +38,10 @@ type Options struct {
 	Namespace *string
 	// Name is the template for the names of new contexts.
 	Name string
+	// Variant, if it is set, names a second context for each cluster. The login flags and the namespace are for that alone.
+	Variant string
+	// LoginFlags has those of [LoginFlagNames] that are given.
+	LoginFlags []string
 	// Filter holds for every source.
 	Filter filter.Filter
 
@@ -63,6 +68,8 @@ type LoginQuestion struct {
 	Sighting cluster.Sighting
 	// IsNew is set for a context that has no earlier choices to keep.
 	IsNew bool
+	// IgnoresFlags is set if the login flags are for another context of the cluster.
+	IgnoresFlags bool
 	// Creator is the AWS login that made the cluster, if the code tells.
 	Creator mark.Login
 	// SearchDir is the directory in or below which its state was found among others, or "".
@@ -170,7 +177,7 @@ func (p *planner) finish(c *context) {
 		p.finishStale(c)
 		return
 	}
-	change.Hint = c.hint
+	change.Hint = cmp.Or(c.hint, p.replacedRoleHint(c))
 	change.HasRenamedEntries = change.Action == Unchanged && c.storedCluster != p.config.Contexts[c.name].Cluster
 	if p.hasStrayEntry(c) {
 		change.Hint = problem.New("context %q reaches another cluster than its own: two files of KUBECONFIG have an entry of one name", c.name).

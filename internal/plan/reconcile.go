@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -152,14 +154,20 @@ func (p *planner) update(c *context, s cluster.Sighting, v verdict) (Change, err
 	if s.Platform == c.mark.Platform {
 		s.Identity = c.mark.Identity()
 		clusterEntry, user := p.entriesOf(c.name)
-		if clusterEntry == nil || user == nil || p.hasStrayEntry(c) || p.loginOptions(c, s) != c.mark.Options() {
+		if clusterEntry == nil || user == nil || p.hasStrayEntry(c) || p.asksForOtherLogin(c, s, user) {
 			return p.writeLogin(c, s)
 		}
 	}
+	p.recordVariantFlags(c)
 	p.renameEntries(c)
 	change := p.describe(Unchanged, c)
 	p.applyNamespaceAndProxy(c, &change)
 	return change, nil
+}
+
+// asksForOtherLogin reports whether the flags or the settings change a login that a context has.
+func (p *planner) asksForOtherLogin(c *context, s cluster.Sighting, user *api.AuthInfo) bool {
+	return p.loginOptions(c, s) != c.mark.Options() || p.hasNewCommandChoices(c, user.Exec)
 }
 
 // updateClaims gives a claim to each source that agrees with the context as it

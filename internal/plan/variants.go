@@ -12,7 +12,7 @@ type variantKey struct {
 	variant string
 }
 
-// missingVariants returns the further contexts that the settings ask for, and
+// missingVariants returns the further contexts that are asked for, and
 // that the clusters of some synced contexts lack.
 func (p *planner) missingVariants(synced []*context) []*newContext {
 	exists := map[variantKey]bool{}
@@ -26,7 +26,7 @@ func (p *planner) missingVariants(synced []*context) []*newContext {
 			continue
 		}
 		best := sightings[0]
-		for _, variant := range p.Settings.Variants(best) {
+		for _, variant := range p.wantedVariants(best) {
 			key := variantKey{id: primary.mark.ID, variant: variant}
 			if exists[key] {
 				continue
@@ -53,7 +53,7 @@ func (c *context) agreeingSightings() cluster.Cluster {
 // prepareVariant starts a variant as a copy of the primary context. It returns
 // the variant even with an error, for the report.
 func (p *planner) prepareVariant(primary *context, variant string, sightings cluster.Cluster) (*newContext, error) {
-	c := &context{sightings: sightings, mark: primary.mark}
+	c := &context{sightings: sightings, mark: primary.mark, inheritedEnv: p.variablesOf(primary.name)}
 	c.mark.Variant = variant
 	c.mark.Claims = slices.Clone(primary.mark.Claims)
 	n := &newContext{context: c, baseName: primary.name + "-" + variant}

@@ -40,10 +40,12 @@ func (p *planner) writeLogin(c *context, s cluster.Sighting) (Change, error) {
 // writeEntries writes a context's cluster and user, and says which parts that changed.
 func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerID string) Change {
 	c.mark.SetOptions(a.options)
+	p.recordVariantFlags(c)
 	entry := p.config.Contexts[c.name]
 	oldEntry := *entry
 	hadOwnEntries := p.clusters.markedID(entry.Cluster) == formerID && p.users.markedID(entry.AuthInfo) == formerID
 	ownCluster, ownUser := p.entriesMeantFor(c)
+	p.applyCommandChoices(c, a.user.Exec, ownUser)
 	oldCluster := copyOf(p.config.Clusters[entry.Cluster])
 	oldUser := copyOf(p.config.AuthInfos[entry.AuthInfo])
 

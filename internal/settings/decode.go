@@ -18,6 +18,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wrapper"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
@@ -88,6 +89,10 @@ func (c checker) check(n *yaml.Node, key string, t reflect.Type) error {
 	case t == reflect.TypeFor[yaml.Node]():
 		// The code that reads such a value checks it.
 		return nil
+	case t == reflect.TypeFor[wrapper.Template]():
+		return c.checkWrapper(n)
+	case t == reflect.TypeFor[map[string]*string]():
+		return c.checkLoginEnv(n)
 	case t.Kind() == reflect.Slice:
 		for _, item := range n.Content {
 			if err := c.check(item, key, t.Elem()); err != nil {
@@ -170,6 +175,10 @@ func checkValue(key, value string) error {
 		return filter.CheckTag(value)
 	case "aws-role-arn":
 		return platform.Options{AWSRoleARN: value}.Check()
+	case "gcp-account":
+		return platform.Options{GCPAccount: value}.Check()
+	case "gcp-impersonate":
+		return platform.Options{GCPImpersonate: value}.Check()
 	case "azure-login":
 		return oneOf(platform.AzureLogins()...)
 	case "endpoint":

@@ -37,7 +37,8 @@ func (m Match) meets(s cluster.Sighting) bool {
 
 // Choices are for one context. What is empty is left as it is.
 type Choices struct {
-	Labels `yaml:",inline"`
+	Labels       `yaml:",inline"`
+	LoginCommand `yaml:",inline"`
 
 	AWSProfile string `yaml:"aws-profile"`
 	AWSRoleARN string `yaml:"aws-role-arn"`
@@ -49,7 +50,7 @@ type Choices struct {
 
 func (c Choices) over(lower Choices) Choices {
 	return Choices{
-		c.Labels.over(lower.Labels), cmp.Or(c.AWSProfile, lower.AWSProfile), cmp.Or(c.AWSRoleARN, lower.AWSRoleARN),
+		c.Labels.over(lower.Labels), c.Over(lower.LoginCommand), cmp.Or(c.AWSProfile, lower.AWSProfile), cmp.Or(c.AWSRoleARN, lower.AWSRoleARN),
 		cmp.Or(c.AzureLogin, lower.AzureLogin), cmp.Or(c.Endpoint, lower.Endpoint), cmp.Or(c.Auth, lower.Auth), cmp.Or(c.Proxy, lower.Proxy),
 	}
 }
@@ -66,6 +67,8 @@ func (c Choices) Apply(o *platform.Options) {
 	o.AWSProfile = cmp.Or(c.AWSProfile, o.AWSProfile)
 	o.AWSRoleARN = cmp.Or(c.AWSRoleARN, o.AWSRoleARN)
 	o.AzureLogin = cmp.Or(c.AzureLogin, o.AzureLogin)
+	o.GCPAccount = cmp.Or(c.GCPAccount, o.GCPAccount)
+	o.GCPImpersonate = cmp.Or(c.GCPImpersonate, o.GCPImpersonate)
 	o.Endpoint = cmp.Or(platform.Endpoint(c.Endpoint), o.Endpoint)
 	if c.Endpoint == AutoEndpoint {
 		o.Endpoint = ""

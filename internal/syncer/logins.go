@@ -23,6 +23,10 @@ type LoginFlags struct {
 	Admin      *bool
 	Endpoint   *platform.Endpoint
 	Builtin    *bool
+
+	GCPAccount, GCPImpersonate *string
+	// Names has those of [plan.LoginFlagNames] that are given.
+	Names []string
 }
 
 // Check refuses a choice that breaks its cloud's grammar.
@@ -35,6 +39,8 @@ func (f LoginFlags) Check() error {
 func (f LoginFlags) applyTo(o *platform.Options) {
 	replace(&o.AWSRoleARN, f.AWSRoleARN)
 	replace(&o.AzureLogin, f.AzureLogin)
+	replace(&o.GCPAccount, f.GCPAccount)
+	replace(&o.GCPImpersonate, f.GCPImpersonate)
 	replace(&o.Admin, f.Admin)
 	replace(&o.Endpoint, f.Endpoint)
 	replace(&o.Builtin, f.Builtin)
@@ -102,6 +108,16 @@ func (l *loginChooser) rememberLogins(known *contexts.Set) {
 
 // choose answers the plan's question about one context.
 func (l *loginChooser) choose(q plan.LoginQuestion) platform.Options {
+	if !q.IgnoresFlags {
+		return l.chooseByFlags(q)
+	}
+	withoutFlags := *l
+	withoutFlags.flags = LoginFlags{}
+	withoutFlags.namedProfiles = nil
+	return withoutFlags.chooseByFlags(q)
+}
+
+func (l *loginChooser) chooseByFlags(q plan.LoginQuestion) platform.Options {
 	options := q.Options
 	if l.isOnlyForReading(q) {
 		l.passedOver[q.Sighting.ID()] = true

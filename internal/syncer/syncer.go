@@ -38,6 +38,8 @@ type Request struct {
 	Timeout time.Duration
 
 	Login LoginFlags
+	// Variant is as in [plan.Options].
+	Variant string
 	// Namespace, unless it is nil, is set on every context that is synced.
 	Namespace *string
 
@@ -103,6 +105,8 @@ func (s *syncer) planOptions(past *history.History) plan.Options {
 	return plan.Options{
 		History:        past,
 		Namespace:      s.Namespace,
+		Variant:        s.Variant,
+		LoginFlags:     s.Login.Names,
 		Name:           s.Source.Name,
 		Filter:         s.Source.Filter,
 		Settings:       s.user,
@@ -149,7 +153,7 @@ func isMissingFile(key string) bool {
 func (s *syncer) useOnlyContext(config *api.Config, changes []plan.Change) (left string, err error) {
 	var names []string
 	for _, c := range changes {
-		if c.IsSynced() && c.Variant == "" {
+		if c.IsSynced() && c.Variant == s.Variant {
 			names = append(names, c.Context)
 		}
 	}

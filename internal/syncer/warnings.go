@@ -202,6 +202,8 @@ func unusedLoginFlags(synced syncedContexts, given LoginFlags) []error {
 		{name: "azure-login", isGiven: given.AzureLogin != nil, platform: cluster.AKS, needsCommand: true, purpose: "AKS clusters that log in through Entra ID"},
 		{name: "admin", isGiven: given.Admin != nil, platform: cluster.AKS, purpose: "AKS clusters"},
 		{name: "endpoint", isGiven: given.Endpoint != nil, platform: cluster.GKE, purpose: "GKE clusters"},
+		{name: "gcp-account", isGiven: given.GCPAccount != nil, platform: cluster.GKE, purpose: "GKE clusters"},
+		{name: "gcp-impersonate", isGiven: given.GCPImpersonate != nil, platform: cluster.GKE, purpose: "GKE clusters"},
 		{name: "auth", isGiven: given.Builtin != nil, needsCommand: true, purpose: "clusters that log in through their cloud"},
 	}
 	var warnings []error

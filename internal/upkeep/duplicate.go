@@ -11,6 +11,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
+	"github.com/tfctx/kubectl-tfctx/internal/wrapper"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
@@ -43,6 +44,7 @@ func hasSameRoute(a, b *contexts.Context) bool {
 // login is all that decides who a user entry logs in as, however the command is spelled.
 type login struct {
 	options platform.Options
+	wrapper []string
 	// extras are the arguments and variables of a vendor's command whose meaning is not known.
 	extras []string
 	// rest is the entry without that command.
@@ -60,7 +62,8 @@ func loginOf(user *api.AuthInfo) login {
 	l.rest.Exec = nil
 	l.options = recognised.Options
 	l.options.Builtin = false
-	l.extras = extrasOf(user.Exec)
+	l.wrapper = recognised.Wrapper
+	l.extras = extrasOf(wrapper.Unwrap(user.Exec, recognised.Wrapper))
 	return l
 }
 
@@ -70,6 +73,7 @@ func extrasOf(exec *api.ExecConfig) []string {
 	knownFlags := []string{
 		"--region", "--cluster-name", "--cluster-id", "-i", "--output", "--profile", "--role-arn", "--role", "-r",
 		"--login", "-l", "--server-id", "--tenant-id", "-t", "--environment",
+		"--account", "--impersonate_service_account", "--impersonate-service-account",
 	}
 	knownVariables := []string{"AWS_PROFILE", "AWS_DEFAULT_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_STS_REGIONAL_ENDPOINTS", "AAD_LOGIN_METHOD"}
 

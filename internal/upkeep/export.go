@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
@@ -47,7 +48,9 @@ func Export(store kubeconfig.Store, names []string) (Exported, error) {
 		for _, note := range notes {
 			result.Warnings = append(result.Warnings, fmt.Errorf("context %q: %s", name, note))
 		}
-		if held.holdsSecret() {
+		// What login-env sets may be a secret, whatever its name.
+		ours, _ := mark.Read(config.Contexts[name].Extensions)
+		if held.holdsSecret() || len(ours.LoginEnv) > 0 {
 			result.WithSecrets = append(result.WithSecrets, name)
 		}
 		maps.Copy(all.Contexts, one.Contexts)

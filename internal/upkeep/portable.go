@@ -2,6 +2,7 @@ package upkeep
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/wrapper"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
@@ -104,8 +106,10 @@ func makeCommandPortable(exec *api.ExecConfig) (notes []string) {
 	if slices.ContainsFunc(exec.Args, hasLocalPath) {
 		notes = append(notes, "an argument of the login is a path on this machine; change it for the other one")
 	}
-	if login, _ := platform.Recognise(exec); login.Options.AWSProfile != "" {
-		notes = append(notes, fmt.Sprintf("the login needs an AWS profile named %q", login.Options.AWSProfile))
+	login, _ := platform.Recognise(exec)
+	_, ofWrapper := wrapper.FindProfile(login.Wrapper)
+	if profile := cmp.Or(login.Options.AWSProfile, ofWrapper); profile != "" {
+		notes = append(notes, fmt.Sprintf("the login needs an AWS profile named %q", profile))
 	}
 	return notes
 }

@@ -25,7 +25,9 @@ func rebuildLogin(given *api.ExecConfig, server string) (*api.ExecConfig, error)
 		return nil, errUnknownCommand
 	}
 	login, isRecognised := platform.Recognise(given)
-	if !isRecognised {
+	// A wrapper and a Google account are for the user alone to choose.
+	choosesGoogleAccount := login.Options.GCPAccount != "" || login.Options.GCPImpersonate != ""
+	if !isRecognised || len(login.Wrapper) > 0 || choosesGoogleAccount {
 		return nil, errForeignCommand
 	}
 	s := cluster.Sighting{Identity: login.Identity, Access: login.Access, Endpoints: cluster.Endpoints{Default: server}}

@@ -95,7 +95,7 @@ func (d *draft) readEmbedded(e embedded, admin bool) {
 
 // rebuildLogin notes which of our own logins stands in for an embedded one.
 func (d *draft) rebuildLogin(u *api.AuthInfo) {
-	r, ok := Recognise(u.Exec)
+	r, ok := recogniseBare(u.Exec)
 	switch {
 	case ok:
 	case u.AuthProvider != nil && u.AuthProvider.Name == "gcp":

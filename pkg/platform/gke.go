@@ -13,9 +13,14 @@ import (
 const (
 	gkePlugin       = "gke-gcloud-auth-plugin"
 	gcpLocationExpr = `[a-z]+-[a-z]+\d+(?:-[a-z])?`
+	gcpAccountExpr  = `\w[\w.+'-]*@[\w.-]+`
 )
 
 var (
+	gcpAccount = pattern(gcpAccountExpr)
+	// gcloud takes a list of service accounts, of which each acts as the next.
+	gcpAccountChain = pattern(gcpAccountExpr + `(?:,` + gcpAccountExpr + `)*`)
+
 	gcpLocation = pattern(gcpLocationExpr)
 	gkeID       = pattern(`(?:(?:https:)?//container\.googleapis\.com/(?:v1\w*/)?)?` +
 		`projects/([a-z0-9][a-z0-9.:-]*)/(?:locations|zones)/([a-z0-9-]+)/clusters/([a-z0-9-]+)`)
@@ -34,9 +39,9 @@ func gke() cloud {
 		},
 		parseID: parseGKEID,
 		host:    gkeHostRegion,
-		// The login takes no argument, so there is no grammar to break.
+		// The login takes no argument from the state, so there is no grammar to break.
 		check:     func(cluster.Sighting) error { return nil },
-		options:   func(o Options) Options { return Options{Endpoint: o.Endpoint} },
+		options:   gkeOptions,
 		login:     gkeLogin,
 		console:   gkeConsole,
 		recognise: recogniseGKE,
@@ -112,17 +117,28 @@ func gkeHostRegion(host string) (string, bool) {
 	return m[1], true
 }
 
+func gkeOptions(o Options) Options {
+	return Options{Endpoint: o.Endpoint, GCPAccount: o.GCPAccount, GCPImpersonate: o.GCPImpersonate}
+}
+
 func gkeLogin(_ cluster.Sighting, o Options) (*api.AuthInfo, error) {
+	// These are flags and not variables, because the plugin's one cache tells users apart by its flags alone.
+	args := appendFlag(nil, "--account", o.GCPAccount)
 	if o.Builtin {
-		return builtinUser(cluster.GKE), nil
+		return builtinUser(cluster.GKE, appendFlag(args, "--impersonate-service-account", o.GCPImpersonate)...), nil
 	}
-	user := execUser("Install it with: gcloud components install "+gkePlugin, gkePlugin)
+	args = appendFlag(args, "--impersonate_service_account", o.GCPImpersonate)
+	user := execUser("Install it with: gcloud components install "+gkePlugin, gkePlugin, args...)
 	user.Exec.ProvideClusterInfo = true
 	return user, nil
 }
 
 func recogniseGKE(c command) (Recognised, bool) {
-	return Recognised{Identity: cluster.Identity{Platform: cluster.GKE}}, c.program() == gkePlugin || c.isBuiltin(cluster.GKE)
+	options := Options{
+		GCPAccount:     c.flag("--account"),
+		GCPImpersonate: c.flag("--impersonate_service_account", "--impersonate-service-account"),
+	}
+	return Recognised{Identity: cluster.Identity{Platform: cluster.GKE}, Options: options}, c.program() == gkePlugin || c.isBuiltin(cluster.GKE)
 }
 
 func gkeConsole(id cluster.Identity, _ string) string {

@@ -37,6 +37,8 @@ type Options struct {
 	Endpoint Endpoint
 	// Builtin logs in through "kubectl-tfctx token" and not the vendor's program.
 	Builtin bool
+	// GCPAccount is the gcloud account that logs in, and GCPImpersonate the service account that it acts as.
+	GCPAccount, GCPImpersonate string
 }
 
 // For returns the options that concern a platform.
@@ -56,6 +58,10 @@ func (o Options) Check() error {
 		return fmt.Errorf("%q is not an AWS profile name", o.AWSProfile)
 	case o.AWSRoleARN != "" && !awsRole().MatchString(o.AWSRoleARN):
 		return fmt.Errorf("%q is not a role's ARN, such as arn:aws:iam::123456789012:role/deploy", o.AWSRoleARN)
+	case o.GCPAccount != "" && !gcpAccount().MatchString(o.GCPAccount):
+		return fmt.Errorf("%q is not a Google account, such as ana@example.com", o.GCPAccount)
+	case o.GCPImpersonate != "" && !gcpAccountChain().MatchString(o.GCPImpersonate):
+		return fmt.Errorf("%q is not a service account, such as deploy@PROJECT.iam.gserviceaccount.com", o.GCPImpersonate)
 	case o.AzureLogin != "" && !slices.Contains(AzureLogins(), o.AzureLogin):
 		return fmt.Errorf("%q is not an Azure login mode: use %s", o.AzureLogin, problem.Choices(AzureLogins()))
 	case !slices.Contains([]Endpoint{"", Public, Private, DNS}, o.Endpoint):
@@ -166,10 +172,21 @@ type Recognised struct {
 	Options Options
 	// Access holds the tenant or Outposts ID, never credentials.
 	Access cluster.Access
+	// Wrapper is the program, with its arguments, that runs the login command, if one does.
+	// The other fields say nothing of what it changes.
+	Wrapper []string
 }
 
 // Recognise reads the login command of EKS, AKS or GKE, whoever wrote it.
 func Recognise(exec *api.ExecConfig) (Recognised, bool) {
+	if r, ok := recogniseBare(exec); ok {
+		return r, true
+	}
+	return recogniseWrapped(exec)
+}
+
+// recogniseBare reads a login command that has no wrapper.
+func recogniseBare(exec *api.ExecConfig) (Recognised, bool) {
 	if exec != nil {
 		for _, c := range clouds() {
 			if r, ok := c.recognise(command{exec}); ok {

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/tfctx/kubectl-tfctx/internal/wrapper"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -74,7 +77,7 @@ func (w *wiring) wireCommand(v values) error {
 	const v1, v1beta1 = "client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"
 	exec := w.User.Exec
 	login, known := platform.Recognise(exec)
-	if err := checkForSecrets(exec, known); err != nil {
+	if err := w.checkPrintable(login, known); err != nil {
 		return err
 	}
 	version := exec.APIVersion
@@ -94,12 +97,31 @@ func (w *wiring) wireCommand(v values) error {
 	if len(exec.Env) > 0 {
 		var pairs []expr
 		for _, variable := range exec.Env {
-			pairs = append(pairs, quote(variable.Name)+" = "+quote(variable.Value))
+			pairs = append(pairs, quote(variable.Name)+" = "+w.envValue(variable))
 		}
 		body = append(body, argument("env", "{ "+join(pairs, ", ")+" }"))
 	}
 	w.settings = append(w.settings, block("exec", nil, body...))
 	return nil
+}
+
+// checkPrintable refuses a login command if the part of it that would be printed may hold a secret.
+func (w *wiring) checkPrintable(login platform.Recognised, known bool) error {
+	printed := w.User.Exec.DeepCopy()
+	if w.HasPublicWrapper {
+		printed = wrapper.Unwrap(printed, login.Wrapper)
+	}
+	printed.Env = slices.DeleteFunc(printed.Env, func(v api.ExecEnvVar) bool { return slices.Contains(w.SecretEnv, v.Name) })
+	hasUnknownWrapper := len(login.Wrapper) > 0 && !w.HasPublicWrapper
+	return checkForSecrets(printed, known && !hasUnknownWrapper)
+}
+
+// envValue returns the value of one of the login's variables or, if that may be a secret, an input variable for it.
+func (w *wiring) envValue(v api.ExecEnvVar) expr {
+	if v.Value == "" || !slices.Contains(w.SecretEnv, v.Name) {
+		return quote(v.Value)
+	}
+	return w.declare(variable{name: "env_" + v.Name, secret: true, description: "The value of " + v.Name + " for the login command."})
 }
 
 // arguments quotes a command's arguments, but takes an EKS cluster's name and
@@ -111,6 +133,8 @@ func arguments(args []string, login platform.Recognised, v values) []expr {
 		var replacement expr
 		switch {
 		case login.Platform != cluster.EKS:
+		case i < len(login.Wrapper):
+			// A wrapper's flags are its own, whatever they are called.
 		case flag == "--region":
 			replacement = v.region
 		case slices.Contains([]string{"--cluster-name", "--cluster-id", "-i"}, flag) && login.Name != "":

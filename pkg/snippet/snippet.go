@@ -71,6 +71,10 @@ type Target struct {
 	cluster.Identity
 	// Options are the login choices that the context was made with.
 	Options platform.Options
+	// SecretEnv names variables of the login command whose values are not printed. Each is read from an input variable.
+	SecretEnv []string
+	// HasPublicWrapper is set if the arguments of the login's wrapper are known to hold no secret.
+	HasPublicWrapper bool
 
 	// Address is the cluster's resource or data source in the root that the
 	// code is for, and OwnerAddress its resource in the stack that manages it.

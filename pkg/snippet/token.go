@@ -49,6 +49,7 @@ func (w *wiring) checkTokenIsSameUser() error {
 	if login.Platform == cluster.GKE {
 		unfollowed = unfollowed || slices.ContainsFunc(exec.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
 	}
+	unfollowed = unfollowed || len(login.Wrapper) > 0 || len(w.SecretEnv) > 0
 	if unfollowed && (login.Platform == cluster.EKS || login.Platform == cluster.GKE) {
 		return errors.New("its login has settings that a token's data source would not follow")
 	}

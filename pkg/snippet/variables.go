@@ -42,7 +42,7 @@ func (w *wiring) variables() []variable {
 		if login.Platform == cluster.EKS && login.Name != "" {
 			add("name", "The EKS cluster's name.", false, func(v *values) *expr { return &v.name })
 		}
-		if login.Platform == cluster.EKS && slices.ContainsFunc(w.User.Exec.Args, func(arg string) bool { return strings.HasPrefix(arg, "--region") }) {
+		if login.Platform == cluster.EKS && slices.ContainsFunc(w.User.Exec.Args[len(login.Wrapper):], func(arg string) bool { return strings.HasPrefix(arg, "--region") }) {
 			add("region", "The EKS cluster's region.", false, func(v *values) *expr { return &v.region })
 		}
 	case byCertificate:

@@ -51,13 +51,16 @@ func property(section, name string) string {
 }
 
 // TokenRequest asks for the user's token, which serves for any cluster.
-type TokenRequest struct{}
+type TokenRequest struct {
+	// Account and Impersonate, if they are set, are as gcloud's --account and --impersonate-service-account.
+	Account, Impersonate string
+}
 
 // Key changes whenever the token's user might.
-func (TokenRequest) Key() string {
+func (r TokenRequest) Key() string {
 	home, _ := os.UserHomeDir()
 	const adc = "application_default_credentials.json"
-	return cloud.IdentityKey([]string{"gke"}, []string{"CLOUDSDK_", "GOOGLE_", "GCE_"}, []string{
+	return cloud.IdentityKey(append([]string{"gke"}, r.gcloudFlags()...), []string{"CLOUDSDK_", "GOOGLE_", "GCE_"}, []string{
 		configFile(), property("auth", "credential_file_override"), property("auth", "access_token_file"),
 		os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"), filepath.Join(configDir(), adc), filepath.Join(home, ".config", "gcloud", adc),
 	})
@@ -66,8 +69,12 @@ func (TokenRequest) Key() string {
 // Fetch gets the token that GKE's own plugin would use or, if gcloud has no
 // account, that of the application default credentials. An account that has
 // expired is an error: falling back would silently change the user.
-func (TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err error) {
-	user, err := userLogin(ctx)
+func (r TokenRequest) Fetch(ctx context.Context) (_ cloud.Token, keep bool, err error) {
+	logIn := userLogin
+	if len(r.gcloudFlags()) > 0 {
+		logIn = r.pinnedLogin
+	}
+	user, err := logIn(ctx)
 	return user.token, user.keep, err
 }
 
@@ -139,8 +146,9 @@ func bearing(token string) *http.Client {
 	return cloud.Retrying(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
 }
 
-func askGcloud(ctx context.Context, gcloud string) (cloud.Token, error) {
-	cmd := exec.CommandContext(ctx, gcloud, "config", "config-helper", "--format=json", "--quiet")
+func askGcloud(ctx context.Context, gcloud string, flags ...string) (cloud.Token, error) {
+	args := append([]string{"config", "config-helper", "--format=json", "--quiet"}, flags...)
+	cmd := exec.CommandContext(ctx, gcloud, args...)
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	var reply struct {
