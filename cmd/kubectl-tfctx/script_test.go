@@ -138,6 +138,7 @@ func startAPIServer(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Defer(server.Close)
 	apiServers(ts)[args[0]] = server
 	ts.Setenv(args[0]+"_URL", server.URL)
+	ts.Setenv(args[0]+"_ADDRESS", strings.TrimPrefix(server.URL, "https://"))
 	ts.Setenv(args[0]+"_CA", fixture.Base64(server.CA))
 	caFile := ts.MkAbs(args[0] + ".crt")
 	ts.Check(os.WriteFile(caFile, server.CA, 0o600))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -124,6 +125,9 @@ func (a *app) contextForOverlay(ctx context.Context, args []string, isChosen boo
 		return former, former, nil
 	}
 	name, err = a.chooseToSwitch(ctx, store, outline, args)
+	if err == nil && contexts.MayNeedTunnel(outline, name) {
+		a.warnOfClosedPort(ctx, store, name)
+	}
 	return former, name, err
 }
 

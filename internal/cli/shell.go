@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os/exec"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/kube"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/readonly"
+	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
 )
 
 func (a *app) shellCommand() *cobra.Command {
@@ -73,6 +75,9 @@ type launcher struct {
 	streams Streams
 	origin  *private.Origin
 	runner  *private.Runner
+	tunnels *tunnel.Manager
+	// stopped is closed by the first signal that asks for an end.
+	stopped <-chan struct{}
 }
 
 func (l *launcher) addFlags(cmd *cobra.Command) {
@@ -113,8 +118,13 @@ func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err er
 	if l.terraform {
 		a.warnOfOverriders()
 	}
-	l.runner = private.NewRunner()
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	l.stopped = running.Done()
+	l.runner = private.NewRunner(stop)
 	defer l.runner.Close()
+	l.tunnels = a.newTunnels()
+	defer l.tunnels.Close()
 	a.hasChild.Store(true)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -124,6 +134,11 @@ func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err er
 
 // run returns the command's exit code. An error means that it did not start.
 func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)) (int, error) {
+	release, code, err := l.openTunnel(ctx, name)
+	if err != nil {
+		return code, err
+	}
+	defer release()
 	k, remove, err := l.kubeconfig(ctx, name)
 	if err != nil {
 		return exitError, err
@@ -139,6 +154,21 @@ func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)
 	}
 	connect(cmd)
 	return l.runner.Run(cmd)
+}
+
+// openTunnel waits until a context's port is open, or a signal asks for an end. An error comes with its exit code.
+func (l *launcher) openTunnel(ctx context.Context, name string) (release func(), code int, err error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		<-l.stopped
+		cancel()
+	}()
+	release, err = l.tunnels.Open(ctx, l.origin.Tunnel(name))
+	if err != nil && ctx.Err() != nil {
+		return nil, exitInterrupted, errors.New("interrupted before its tunnel was open")
+	}
+	return release, exitError, err
 }
 
 // kubeconfig makes the private kubeconfig of one run, and a function that removes it.

@@ -88,9 +88,15 @@ func (a *app) status(ctx context.Context, named []string, f statusFlags) error {
 	if f.all {
 		check = status.CheckAll
 	}
-	stopProgress := a.showProgress(request.Pool)
+	request.Tunnels = a.newTunnels()
+	stopProgress := func() {}
+	// The progress line would write over a tunnel's question.
+	if !request.Contexts.HasTunnels() {
+		stopProgress = a.showProgress(request.Pool)
+	}
 	report := check(ctx, request)
 	stopProgress()
+	request.Tunnels.Close()
 
 	switch {
 	case ctx.Err() != nil:

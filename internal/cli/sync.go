@@ -173,6 +173,11 @@ func (a *app) sync(ctx context.Context, r syncer.Request, format string) error {
 	r.Home = home()
 	r.Stdin = a.In
 	r.Pool = cloud.NewPool()
+	if !r.DryRun {
+		if err := a.keepTunnels(); err != nil {
+			return err
+		}
+	}
 
 	stopProgress := a.showProgress(r.Pool)
 	result, err := syncer.Sync(ctx, r)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
@@ -86,6 +87,7 @@ func (a *app) use(ctx context.Context, args []string, f useFlags) error {
 
 func (a *app) switchContext(ctx context.Context, store kubeconfig.Store, args []string) error {
 	var former, name string
+	var mayNeedTunnel bool
 	err := store.Switch(ctx, func(o *kubeconfig.Outline) (string, error) {
 		former = o.Current
 		// A choice stands when the file has to be read again; nobody is asked twice.
@@ -98,6 +100,7 @@ func (a *app) switchContext(ctx context.Context, store kubeconfig.Store, args []
 		}
 		if err == nil {
 			name = chosen
+			mayNeedTunnel = contexts.MayNeedTunnel(o, name)
 		}
 		return name, err
 	})
@@ -109,6 +112,9 @@ func (a *app) switchContext(ctx context.Context, store kubeconfig.Store, args []
 	default:
 		a.remember(previousContext(store), withoutPlaceholder(former), name)
 		a.noteCurrent(former, name)
+	}
+	if mayNeedTunnel {
+		a.warnOfClosedPort(ctx, store, name)
 	}
 	return nil
 }

@@ -37,6 +37,9 @@ type Context struct {
 	// else from the names and the login that the vendor's tool wrote.
 	Identity cluster.Identity
 
+	// route is that of the cluster entry.
+	route mark.Route
+
 	// These are worked out when they are first needed.
 	login func() platform.Recognised
 	ca    func() []byte
@@ -109,13 +112,13 @@ func (c *Context) Options() platform.Options {
 	return c.Login().Options
 }
 
-// Server returns the URL of the API server, or "" if the cluster entry is
-// missing. It may hold a password, so output uses [Context.PrintableServer].
+// Server returns the API server's own URL, even behind a forwarded port, or "" if the
+// cluster entry is missing. It may hold a password, so output uses [Context.PrintableServer].
 func (c *Context) Server() string {
 	if c.Cluster == nil {
 		return ""
 	}
-	return c.Cluster.Server
+	return c.route.ServerOf(c.Cluster)
 }
 
 // PrintableServer returns the server's URL without the parts that may be secret.
@@ -165,7 +168,7 @@ func ReadCA(reader files.Reader, entry *api.Cluster) []byte {
 func (c *Context) Facts() same.Facts {
 	facts := same.Facts{Identity: c.Identity, CA: c.CA()}
 	if c.Cluster != nil {
-		facts.Servers = []string{c.Cluster.Server}
+		facts.Servers = []string{c.Server()}
 	}
 	return facts
 }

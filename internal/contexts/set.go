@@ -24,6 +24,8 @@ type Set struct {
 
 	all    []*Context
 	byName map[string]*Context
+	// routed has the contexts of ours that have a forwarded port or a tunnel.
+	routed []*Context
 
 	// Most commands need few of the indexes, so each is built when it is first used.
 	byID          func() map[string][]*Context
@@ -50,6 +52,7 @@ func New(config *api.Config) *Set {
 		s.all = append(s.all, c)
 		s.byName[name] = c
 	}
+	s.shareRoutes()
 	s.byID = indexBy(s.all, idKeys)
 	s.byClusterName = indexBy(s.all, clusterNameKeys)
 	s.bySource = indexBy(s.all, sourceKeys)

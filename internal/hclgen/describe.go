@@ -36,6 +36,10 @@ func (g *generator) describe(c *contexts.Context) (snippet.Target, error) {
 		SecretEnv:        c.Mark.LoginEnv,
 		HasPublicWrapper: c.HasOwnWrapper(),
 	}
+	if c.IsForwarded() {
+		t.Via = t.Cluster.Server
+		t.Cluster.Server = c.Server()
+	}
 	if err := inlineCA(t.Cluster); err != nil {
 		return snippet.Target{}, problem.New("context %q: %w", c.Name, err).Try("sync it again, or mend it with kubectl config set-cluster")
 	}

@@ -46,6 +46,8 @@ type Mark struct {
 	Gone Claim `json:"gone,omitzero"`
 	// ProtectedBy has the key of each source at whose last sync a rule protected the context.
 	ProtectedBy []string `json:"protectedBy,omitempty"`
+
+	Route
 }
 
 // Claim says that a source holds the cluster.

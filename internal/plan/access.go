@@ -61,7 +61,7 @@ func (p *planner) accessFor(c *context, s cluster.Sighting) (access, error) {
 // server today, which the user must once have allowed.
 func (p *planner) isAlreadyPaired(c *context, cloud cluster.Platform, server string) bool {
 	clusterEntry, user := p.entriesOf(c.name)
-	if clusterEntry == nil || user == nil || !cluster.SameServer(clusterEntry.Server, server) {
+	if clusterEntry == nil || user == nil || !cluster.SameServer(c.mark.ServerOf(clusterEntry), server) {
 		return false
 	}
 	login, recognised := platform.Recognise(user.Exec)

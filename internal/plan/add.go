@@ -161,7 +161,7 @@ func (p *planner) writeNew(n *newContext) {
 		change.UnmanagedDuplicate = n.unmanagedDuplicate
 	}
 	change.Parts = nil
-	change.Hint = hint
+	change.Hint = cmp.Or(hint, change.Hint)
 	change.Claim = p.claimOf(best.Origin)
 	p.changes = append(p.changes, change)
 }

@@ -74,7 +74,7 @@ func (p *planner) applyNamespaceAndProxy(c *context, change *Change) {
 	}
 
 	proxy := cmp.Or(variant.Proxy, general.Proxy)
-	if proxy == "" || p.clusters.markedID(entry.Cluster) == "" {
+	if proxy == "" || p.hasVia(c) || p.clusters.markedID(entry.Cluster) == "" {
 		return
 	}
 	if clusterEntry := p.config.Clusters[entry.Cluster]; clusterEntry.ProxyURL != proxy {

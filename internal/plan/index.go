@@ -106,7 +106,7 @@ func (x *index) describe(action Action, c *context) Change {
 		Sighted:  len(c.sightings) > 0,
 	}
 	if clusterEntry, _ := x.entriesOf(c.name); clusterEntry != nil {
-		change.Server = clusterEntry.Server
+		change.Server = c.mark.ServerOf(clusterEntry)
 	}
 	return change
 }

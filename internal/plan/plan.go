@@ -177,7 +177,7 @@ func (p *planner) finish(c *context) {
 		p.finishStale(c)
 		return
 	}
-	change.Hint = cmp.Or(c.hint, p.replacedRoleHint(c))
+	change.Hint = cmp.Or(c.hint, change.Hint, p.replacedRoleHint(c))
 	change.HasRenamedEntries = change.Action == Unchanged && c.storedCluster != p.config.Contexts[c.name].Cluster
 	if p.hasStrayEntry(c) {
 		change.Hint = problem.New("context %q reaches another cluster than its own: two files of KUBECONFIG have an entry of one name", c.name).

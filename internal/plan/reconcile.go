@@ -162,6 +162,7 @@ func (p *planner) update(c *context, s cluster.Sighting, v verdict) (Change, err
 	p.renameEntries(c)
 	change := p.describe(Unchanged, c)
 	p.applyNamespaceAndProxy(c, &change)
+	p.applyRoute(c, &change)
 	return change, nil
 }
 

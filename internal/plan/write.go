@@ -46,13 +46,15 @@ func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerI
 	hadOwnEntries := p.clusters.markedID(entry.Cluster) == formerID && p.users.markedID(entry.AuthInfo) == formerID
 	ownCluster, ownUser := p.entriesMeantFor(c)
 	p.applyCommandChoices(c, a.user.Exec, ownUser)
-	oldCluster := copyOf(p.config.Clusters[entry.Cluster])
+	oldCluster := c.withoutVia(copyOf(p.config.Clusters[entry.Cluster]))
 	oldUser := copyOf(p.config.AuthInfos[entry.AuthInfo])
 
 	entry.Cluster = p.clusters.ownEntry(c, entry.LocationOfOrigin, entry.Cluster, formerID)
 	entry.AuthInfo = p.users.ownEntry(c, entry.LocationOfOrigin, entry.AuthInfo, formerID)
 	newCluster, newUser := p.entriesOf(c.name)
-	writeCluster(newCluster, ownCluster, a)
+	writeCluster(newCluster, c.withoutVia(ownCluster), a)
+	// The entry has the cluster's own server again, until its route is applied.
+	c.mark.Server = ""
 	writeUser(newUser, ownUser, a)
 
 	change := p.describe(Unchanged, c)
@@ -72,6 +74,7 @@ func (p *planner) writeEntries(c *context, s cluster.Sighting, a access, formerI
 		change.addPart(partDetails)
 	}
 	p.applyNamespaceAndProxy(c, &change)
+	p.applyRoute(c, &change)
 	return change
 }
 

@@ -6,6 +6,8 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
+	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -51,6 +53,18 @@ func (o *Origin) Extract(name string) (*api.Config, error) {
 		one.Contexts[name].Namespace = o.Namespaces[name]
 	}
 	return one, err
+}
+
+// Tunnel returns the local port that a context of the user's kubeconfig needs.
+func (o *Origin) Tunnel(name string) tunnel.Tunnel {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	one, err := Extract(o.config, name)
+	if err != nil {
+		// Making the copy reports this.
+		return tunnel.Tunnel{}
+	}
+	return contexts.New(one).Named(name).Tunnel()
 }
 
 // Copy makes a private kubeconfig with one context. The function that it returns

@@ -23,6 +23,8 @@ const (
 // that it outlives them and can clean up.
 type Runner struct {
 	signals chan os.Signal
+	// onStop is called for each signal that asks for an end.
+	onStop func()
 
 	mu      sync.Mutex
 	running map[*os.Process]bool
@@ -30,9 +32,9 @@ type Runner struct {
 	stopped syscall.Signal
 }
 
-// NewRunner takes over the signals until [Runner.Close].
-func NewRunner() *Runner {
-	r := &Runner{signals: make(chan os.Signal, len(relayed())), running: map[*os.Process]bool{}}
+// NewRunner takes over the signals until [Runner.Close]. It calls onStop for those that ask for an end.
+func NewRunner(onStop func()) *Runner {
+	r := &Runner{onStop: onStop, signals: make(chan os.Signal, len(relayed())), running: map[*os.Process]bool{}}
 	for _, s := range relayed() {
 		if !signal.Ignored(s) { // as under nohup, where the program must inherit that
 			signal.Notify(r.signals, s)
@@ -57,6 +59,7 @@ func (r *Runner) relay(s os.Signal) {
 	defer r.mu.Unlock()
 	if number, ok := s.(syscall.Signal); ok && ends(number) {
 		r.stopped = number
+		r.onStop()
 	}
 	// A second Ctrl-C makes Terraform abandon its state, so one that the
 	// terminal has sent to the program already is not sent again.

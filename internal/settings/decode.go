@@ -18,6 +18,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/naming"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
 	"github.com/tfctx/kubectl-tfctx/internal/wrapper"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -80,6 +81,9 @@ func (c checker) check(n *yaml.Node, key string, t reflect.Type) error {
 		return nil
 	}
 	c.seen[visit{n, key, t}] = true
+	if key == "tunnel" && t.Kind() == reflect.Slice && n.Kind == yaml.ScalarNode && strings.Contains(n.Value, " ") {
+		return c.at(n, "tunnel is a list of arguments, and not a line for a shell").Try("such as: tunnel: [ssh, -N, -D, '{{.Port}}', bastion]")
+	}
 	if t.Kind() == reflect.Slice && n.Kind != yaml.SequenceNode && (n.Alias == nil || n.Alias.Kind != yaml.SequenceNode) {
 		*n = yaml.Node{Kind: yaml.SequenceNode, Line: n.Line, Content: []*yaml.Node{new(*n)}}
 	}
@@ -195,6 +199,10 @@ func checkValue(key, value string) error {
 		if naming.Word(value) != value {
 			return errors.New("use one word, which goes after the context's name")
 		}
+	case "via":
+		return checkVia(value)
+	case "tunnel":
+		return tunnel.CheckArgument(value)
 	case "proxy": // not quoted, since it may hold a password
 		if u, err := url.Parse(value); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5"}, u.Scheme) {
 			return errors.New("use an http, https or socks5 URL")

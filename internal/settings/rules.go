@@ -18,6 +18,7 @@ type Rule struct {
 	Variant string `yaml:"variant"`
 	Protect bool   `yaml:"protect"`
 	Choices `yaml:",inline"`
+	Route   `yaml:",inline"`
 }
 
 // Match is met by a cluster that fits one glob of each list that is given, and has all the tags.

@@ -16,6 +16,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
@@ -30,6 +31,9 @@ type Request struct {
 	Stack stack.Request
 	// FindDefects returns what is sure to keep the stack's providers from working.
 	FindDefects func(*wiring.Wiring) []wiring.Defect
+
+	// Tunnels opens the ports that contexts need. The caller closes it.
+	Tunnels *tunnel.Manager
 
 	// NoCloud leaves the clouds' APIs unasked.
 	NoCloud bool
@@ -74,7 +78,7 @@ func CheckAll(ctx context.Context, r Request) *Report {
 	c := newChecker(r)
 	c.eks.Quiet = true
 	probes := cloud.Each(r.Contexts.All(), func(each *contexts.Context) *Probe {
-		return c.probe(ctx, each, probeOptions{isOneOfMany: true})
+		return c.probe(ctx, each, probeOptions{isOneOfMany: true, isLastUse: true})
 	})
 	reachable := 0
 	for _, p := range probes {

@@ -58,7 +58,8 @@ func (c *checker) askCloud(ctx context.Context, of *contexts.Context, options pr
 func holdAgainstCloud(of *contexts.Context, s cluster.Sighting) (Cloud, error) {
 	own := of.Facts()
 	result := Cloud{State: Matches, Server: s.Endpoints.Default}
-	goesThroughTunnel := of.Cluster != nil && of.Cluster.TLSServerName != ""
+	// Of a tunnel that was made by hand, the real server is not known.
+	goesThroughTunnel := of.Cluster != nil && of.Cluster.TLSServerName != "" && !of.IsForwarded()
 	if i := slices.IndexFunc(s.Servers(), own.HasServer); i >= 0 {
 		result.Server = s.Servers()[i]
 	} else if !goesThroughTunnel {

@@ -117,7 +117,9 @@ var errGuideFails = errors.New("its server answers, but not to your context, who
 func (c *checker) shakeHands(ctx context.Context, a *attempt) error {
 	server := a.Cluster.DeepCopy()
 	// The provider's own URL may have a password or a query.
-	server.Server = a.guide.Server()
+	if !a.guide.Mark.Describes(server) {
+		server.Server = a.guide.Server()
+	}
 	// Some servers ask for a client certificate before they answer at all.
 	client, err := kube.Connect(server, &api.AuthInfo{
 		LocationOfOrigin:      a.User.LocationOfOrigin,

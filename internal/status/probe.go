@@ -21,6 +21,8 @@ type probeOptions struct {
 	// isOneOfMany keeps a login from prompting, and spares it for a server that is not there.
 	isOneOfMany bool
 	skipsCloud  bool
+	// isLastUse says that the probe's client is not needed afterwards.
+	isLastUse bool
 }
 
 // probe asks a context's server and its cloud, side by side.
@@ -37,11 +39,8 @@ func (c *checker) probe(ctx context.Context, of *contexts.Context, options probe
 	}
 	var cloudAnswer sync.WaitGroup
 	cloudAnswer.Go(func() { p.Cloud, p.cloudErr = c.askCloud(ctx, of, options) })
-	p.err = c.reach(ctx, p, options)
+	p.FailedStep, p.err = c.reachThroughTunnel(ctx, p, options)
 	p.Reachable = p.err == nil
-	if p.err != nil {
-		p.FailedStep = kube.StepOf(p.err)
-	}
 	cloudAnswer.Wait()
 	return p
 }

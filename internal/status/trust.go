@@ -37,7 +37,10 @@ func (c *checker) prepareAttempt(party *Party) (*attempt, error) {
 	}
 
 	server := connection.Cluster
-	own := c.Contexts.AtServer(server.Server)
+	own := c.Contexts.ForwardedAs(server)
+	if len(own) == 0 {
+		own = c.Contexts.AtServer(server.Server)
+	}
 	isTrusted := c.trusts(server.Server)
 	trustIt := "if you know it, pass --trust-server " + plain.Shell(hostOf(party.Server))
 	hasProxy := func(known *contexts.Context) bool { return known.Cluster.ProxyURL == server.ProxyURL }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/mark"
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -31,6 +32,7 @@ func Export(store kubeconfig.Store, names []string) (Exported, error) {
 	}
 	var result Exported
 	all := api.NewConfig()
+	set := contexts.New(config)
 	for _, name := range names {
 		one, err := private.Extract(config, name)
 		if err != nil {
@@ -44,6 +46,11 @@ func Export(store kubeconfig.Store, names []string) (Exported, error) {
 		notes, err := makePortable(held)
 		if err != nil {
 			return Exported{}, fmt.Errorf("context %q: %w", name, err)
+		}
+		if c := set.Named(name); c.IsForwarded() {
+			held.cluster.Server = c.Server()
+			held.cluster.TLSServerName = ""
+			notes = append(notes, "it has the cluster's own server, and not this machine's port "+c.Tunnel().Address)
 		}
 		for _, note := range notes {
 			result.Warnings = append(result.Warnings, fmt.Errorf("context %q: %s", name, note))

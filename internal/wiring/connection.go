@@ -61,7 +61,7 @@ func (p *Provider) Connection() (Connection, error) {
 	if token := p.Effective(Token); isShortLived(token) {
 		return p.withFreshToken(c, token)
 	}
-	c.User.Exec, err = p.loginProgram(c.User, c.Cluster.Server)
+	c.User.Exec, err = p.loginProgram(c.User, p.Wiring.contexts.ServerBehind(c.Cluster, c.Cluster.CertificateAuthorityData))
 	return c, err
 }
 

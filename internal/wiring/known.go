@@ -194,7 +194,8 @@ func (w *Wiring) ContextFor(c Cluster, k Kubeconfig) string {
 	if entry == nil {
 		return ""
 	}
-	there := same.Facts{Servers: []string{entry.Server}, CA: contexts.ReadCA(w.Stack.Environment().Files, entry)}
+	ca := contexts.ReadCA(w.Stack.Environment().Files, entry)
+	there := same.Facts{Servers: []string{w.contexts.ServerBehind(entry, ca)}, CA: ca}
 	if same.Endpoint(match.Facts(), there) == same.No {
 		return ""
 	}

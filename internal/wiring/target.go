@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/client-go/tools/clientcmd/api"
+
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
@@ -127,7 +129,7 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 	}
 	switch {
 	case host.IsKnown():
-		t.Server = p.withScheme(host.Text())
+		t.Server = p.serverBehind(p.withScheme(host.Text()))
 		if c.Resource == nil && len(c.Servers) == 0 {
 			c = p.Wiring.clusterAt(t.Server, p.caOfHost(), "")
 		}
@@ -145,6 +147,15 @@ func (p *Provider) targetOfHost(host tfeval.Value) (Target, Cluster) {
 	default:
 		return unknownTarget(withGapOfName(host.Gap, c.Resource)), Cluster{}
 	}
+}
+
+// serverBehind returns the cluster's own server if a host is the forwarded port of one of the user's contexts.
+func (p *Provider) serverBehind(host string) string {
+	tlsName := p.Effective(TLSServerName)
+	if !p.Wiring.contexts.HasTunnels() || !tlsName.IsKnown() || p.SkipsTLSCheck() {
+		return host
+	}
+	return p.Wiring.contexts.ServerBehind(&api.Cluster{Server: host, TLSServerName: tlsName.Text()}, p.caOfHost())
 }
 
 // withGapOfName adds, to the gap of a data source that has not been read, why the name that it asks for is not known either.
@@ -197,8 +208,9 @@ func (p *Provider) targetOfKubeconfig() (Target, Cluster) {
 	case k.Cluster == nil:
 		return following(Target{}, p.kubeconfigChooser()), Cluster{}
 	default:
-		t := following(Target{Kind: Known, Server: k.Cluster.Server}, p.kubeconfigChooser())
-		return t, p.Wiring.clusterAt(k.Cluster.Server, k.CA, k.Context)
+		server := p.Wiring.contexts.ServerBehind(k.Cluster, k.CA)
+		t := following(Target{Kind: Known, Server: server}, p.kubeconfigChooser())
+		return t, p.Wiring.clusterAt(server, k.CA, k.Context)
 	}
 }
 

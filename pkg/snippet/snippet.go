@@ -65,6 +65,8 @@ type Target struct {
 	// Cluster has its CA inline. User may be nil.
 	Cluster *api.Cluster
 	User    *api.AuthInfo
+	// Via, if set, is the URL of a forwarded port, which is the host in place of the cluster's server.
+	Via string
 	// Files hold the context's entries, in order of precedence.
 	Files []string
 

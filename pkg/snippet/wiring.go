@@ -1,6 +1,7 @@
 package snippet
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"net/url"
@@ -99,6 +100,9 @@ func (w *wiring) try(style Style) error {
 		return err
 	}
 
+	if w.Via != "" && style != Variables {
+		v.host = quote(w.Via)
+	}
 	w.set("host", v.host)
 	w.setDecoded("cluster_ca_certificate", v.ca)
 	w.setText("tls_server_name", w.Cluster.TLSServerName)
@@ -169,7 +173,7 @@ func hasUserInfo(address string) bool {
 
 // staticValues are the context's own, less its secrets.
 func (w *wiring) staticValues() values {
-	v := values{host: quote(w.Cluster.Server)}
+	v := values{host: quote(cmp.Or(w.Via, w.Cluster.Server))}
 	if ca := w.Cluster.CertificateAuthorityData; len(ca) > 0 {
 		v.ca = quote(base64.StdEncoding.EncodeToString(ca))
 	}
