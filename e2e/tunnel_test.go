@@ -46,8 +46,9 @@ func behindBastion(t *testing.T) (u user, onLaptop string) {
 	must(os.MkdirAll("/run/sshd", 0o755))
 	u.run(`ssh-keygen -qt ed25519 -N '' -f host && ssh-keygen -qt ed25519 -N '' -f key && echo "bastion $(cat host.pub)" >known`)
 	u.write("sshd_config", fmt.Sprintf("HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/key.pub\nStrictModes no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n", u.home))
+	// The sshd gets a session of its own, out of the reach of the signals that are meant for the tunnel.
 	u.write("ssh_config", fmt.Sprintf("IdentityFile %[1]s/key\nIdentitiesOnly yes\nUserKnownHostsFile %[1]s/known\nExitOnForwardFailure yes\n"+
-		"ProxyCommand nsenter --net=%s /usr/sbin/sshd -i -f %[1]s/sshd_config\n", u.home, serversNetwork))
+		"ProxyCommand setsid nsenter --net=%s /usr/sbin/sshd -i -f %[1]s/sshd_config\n", u.home, serversNetwork))
 	u.write(".config/tfctx/config.yaml", `rules:
   - via: 127.0.0.1:8443
     tunnel: [ssh, -F, ssh_config, -N, -L, "{{.Port}}:{{.Host}}:{{.RemotePort}}", bastion]
@@ -100,6 +101,10 @@ func TestTunnelThroughSSH(t *testing.T) {
 	stack.run(tfctx + "exec beta -- terraform apply -auto-approve")
 	u.wantOnlyIn(beta, "tunnelled")
 	stack.want(tfctx+"status --strict", "1 present", "agree on beta")
+	u.run(tfctx + "use alpha")
+	stack.fails(tfctx+"status", "taken by the tunnel of another cluster")
+	stack.fails(tfctx+"status", "kubectl points at alpha")
+	u.run(tfctx + "use beta")
 
 	for _, signal := range []string{"TERM", "HUP", "KILL"} {
 		u.fails(tfctx+"exec beta -- sh -c 'echo open; kill -s "+signal+" $PPID; exec sleep 1'", "open")

@@ -17,6 +17,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
@@ -31,6 +32,9 @@ func (c *checker) prepareAttempt(party *Party) (*attempt, error) {
 	}
 	a := &attempt{Connection: connection, party: party}
 	p := c.probes[party.Context]
+	if p != nil && errors.Is(p.err, tunnel.ErrBusy) {
+		return nil, p.err
+	}
 	if p != nil && isConnectionOf(p.of, connection) {
 		a.probe = p
 		return a, nil
