@@ -47,7 +47,7 @@ func (a *app) console(ctx context.Context, words []string, format string, onlyPr
 	link := c.Console()
 	if link == "" {
 		return problem.New("no console page is known for context %q", c.Name).
-			Try("that takes a cluster on EKS, AKS or GKE, and its full address; sync --refresh can supply one")
+			Try("that takes a cluster on EKS, AKS or GKE, and its full address; sync --refresh can supply one", "DigitalOcean, Oracle and Rancher have pages too")
 	}
 	if format == formatJSON {
 		return printJSON(a.Out, newContextJSON(c, set.Config.CurrentContext, a.userSettings()))

@@ -52,5 +52,5 @@ func trustFlag(cmd *cobra.Command, hosts *[]string) {
 }
 
 func authFlag(cmd *cobra.Command, value *string) {
-	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in to EKS, AKS and GKE", settings.VendorAuth, settings.BuiltinAuth)
+	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in", settings.VendorAuth, settings.BuiltinAuth)
 }

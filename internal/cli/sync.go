@@ -87,7 +87,7 @@ until they are given again.`,
 	flags.StringVar(&f.gcpAccount, "gcp-account", "", "GKE: log in as this gcloud `ACCOUNT`")
 	flags.StringVar(&f.gcpImpersonate, "gcp-impersonate", "", "GKE: act as this service `ACCOUNT`")
 	choiceFlag(cmd, &f.endpoint, "endpoint", "", "GKE: the `KIND` of endpoint",
-		string(platform.Public), string(platform.Private), string(platform.DNS), settings.AutoEndpoint)
+		string(platform.Public), string(platform.Private), string(platform.DNS), string(platform.Gateway), settings.AutoEndpoint)
 	authFlag(cmd, &f.auth)
 	flags.StringVar(&r.Variant, "variant", "", "give the login flags to a second context, whose name ends in -`NAME`")
 	outputFlag(cmd, &f.output)

@@ -142,7 +142,12 @@ func PrintableServer(server string) string {
 }
 
 // Console returns the link to the cluster's page in its cloud, or "".
-func (c *Context) Console() string { return platform.Console(c.Identity, c.PrintableServer()) }
+func (c *Context) Console() string {
+	if link := platform.Console(c.Identity, c.PrintableServer()); link != "" {
+		return link
+	}
+	return c.Login().Console
+}
 
 // CA returns the cluster's CA, whether the kubeconfig holds it or names its
 // file. It is empty if there is none, or if the file cannot be read.

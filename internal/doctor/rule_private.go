@@ -6,12 +6,14 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
 
 func privateEndpoint(p *wiring.Provider) []Finding {
 	r := p.Cluster.Resource
 	dialsDirectly := hasHost(p) && isClustersOwnHost(p) && p.Effective(wiring.ProxyURL).IsEmpty()
-	if r == nil || !dialsDirectly || !hasOnlyPrivateEndpoint(r) {
+	usesGateway := platform.IsGateway(p.Given(wiring.Host).Text())
+	if r == nil || usesGateway || !dialsDirectly || !hasOnlyPrivateEndpoint(r) {
 		return nil
 	}
 	f := Finding{

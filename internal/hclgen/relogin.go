@@ -25,7 +25,8 @@ func withLoginProgram(t snippet.Target, builtin bool) (*api.AuthInfo, error) {
 		return t.User, nil
 	}
 	choosesAccount := old.Platform == cluster.GKE && slices.ContainsFunc(wrapper.Unwrap(t.User.Exec, old.Wrapper).Args, isUnknownGKEFlag)
-	if !isRecognised || choosesAccount {
+	hasNoBuiltin := old.Options.Vendor
+	if !isRecognised || choosesAccount || hasNoBuiltin {
 		return nil, problem.New("the login of context %q cannot be changed for another and stay the same user", t.Context).Try("leave out --auth")
 	}
 

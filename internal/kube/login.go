@@ -150,7 +150,7 @@ func renewal(login *api.ExecConfig) string {
 func mayPrompt(login *api.ExecConfig) bool {
 	r, known := platform.Recognise(login)
 	switch {
-	case login.InteractiveMode == api.AlwaysExecInteractiveMode:
+	case login.InteractiveMode == api.AlwaysExecInteractiveMode, r.Prompts:
 		return true
 	case r.Platform == cluster.AKS && !r.Options.Builtin && slices.Contains([]string{"", "devicecode", "interactive"}, r.Options.AzureLogin):
 		return true

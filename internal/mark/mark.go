@@ -125,11 +125,11 @@ type Login struct {
 	// Credentials is "admin" or empty. A boolean would not survive az.
 	Credentials string            `json:"credentials,omitempty"`
 	Endpoint    platform.Endpoint `json:"endpoint,omitempty"`
-	// Auth is "builtin" or empty.
+	// Auth is "builtin", "vendor" or empty.
 	Auth string `json:"auth,omitempty"`
 }
 
-const adminCredentials, builtinAuth = "admin", "builtin"
+const adminCredentials, builtinAuth, vendorAuth = "admin", "builtin", "vendor"
 
 // Identity returns the cluster's place in its cloud.
 func (m Mark) Identity() cluster.Identity {
@@ -158,6 +158,7 @@ func (m Mark) Options() platform.Options {
 		AWSProfile: l.AWSProfile, AWSRoleARN: l.AWSRoleARN, AzureLogin: l.AzureLogin,
 		GCPAccount: l.GCPAccount, GCPImpersonate: l.GCPImpersonate,
 		Admin: l.Credentials == adminCredentials, Endpoint: l.Endpoint, Builtin: l.Auth == builtinAuth,
+		Vendor: l.Auth == vendorAuth,
 	}
 }
 
@@ -168,6 +169,9 @@ func (m *Mark) SetOptions(o platform.Options) {
 	m.Login.GCPImpersonate = o.GCPImpersonate
 	if o.Admin {
 		m.Login.Credentials = adminCredentials
+	}
+	if o.Vendor {
+		m.Login.Auth = vendorAuth
 	}
 	if o.Builtin {
 		m.Login.Auth = builtinAuth

@@ -129,7 +129,7 @@ func (p *planner) optionsToAdopt(name string, s cluster.Sighting) platform.Optio
 		admin := s.Access.Admin
 		options.Admin = admin.Usable() && user.Token == admin.Token && slices.Equal(user.ClientCertificateData, admin.Certificate)
 	}
-	for _, endpoint := range []platform.Endpoint{"", platform.Public, platform.Private, platform.DNS} {
+	for _, endpoint := range []platform.Endpoint{"", platform.Public, platform.Private, platform.DNS, platform.Gateway} {
 		server, err := platform.Server(s, platform.Options{Endpoint: endpoint})
 		if err == nil && cluster.SameServer(server, clusterEntry.Server) {
 			options.Endpoint = endpoint

@@ -64,7 +64,7 @@ func (p *planner) chosenFingerprint(c *context, s cluster.Sighting) cluster.Fing
 	if err != nil {
 		return s.Fingerprints()[0]
 	}
-	return cluster.NewFingerprint(server, s.CAFor(server))
+	return s.FingerprintOf(server)
 }
 
 // isEntitled reports whether a sighting's source has a say in a context.

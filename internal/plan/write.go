@@ -31,7 +31,7 @@ func (p *planner) writeLogin(c *context, s cluster.Sighting) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if !slices.Contains(c.mark.Fingerprints, cluster.NewFingerprint(a.server, a.ca)) {
+	if !slices.Contains(c.mark.Fingerprints, s.FingerprintOf(a.server)) {
 		return Change{}, problem.New("context %q has not seen this endpoint in the source that owns it", c.name).Try("sync that source instead")
 	}
 	return p.writeEntries(c, s, a, c.mark.ID), nil

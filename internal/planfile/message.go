@@ -131,7 +131,7 @@ func (d *decoder) change(instance []byte) Change {
 	if !isKnown {
 		c.Action = Update
 	}
-	if c.Action != Create && c.Action != Replace || !platform.Wants(c.Type) {
+	if c.Action != Create && c.Action != Replace || !platform.IsCluster(c.Type) {
 		return c
 	}
 	for f := range d.fields(change) {

@@ -117,7 +117,7 @@ func (s shownChange) convert(providers map[string]Provider) Change {
 	if !isInCode {
 		c.Provider = Provider{Type: lastPart(s.ProviderName), IsVague: true}
 	}
-	if (c.Action == Create || c.Action == Replace) && platform.Wants(c.Type) && !s.hasSensitiveName() {
+	if (c.Action == Create || c.Action == Replace) && platform.IsCluster(c.Type) && !s.hasSensitiveName() {
 		// A name that is known only after the apply is absent.
 		_ = json.Unmarshal(s.Change.After.Name, &c.PlannedName)
 	}

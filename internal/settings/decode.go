@@ -186,7 +186,7 @@ func checkValue(key, value string) error {
 	case "azure-login":
 		return oneOf(platform.AzureLogins()...)
 	case "endpoint":
-		return oneOf(string(platform.Public), string(platform.Private), string(platform.DNS), AutoEndpoint)
+		return oneOf(string(platform.Public), string(platform.Private), string(platform.DNS), string(platform.Gateway), AutoEndpoint)
 	case "auth":
 		return oneOf(VendorAuth, BuiltinAuth)
 	case "cloud":

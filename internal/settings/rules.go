@@ -76,6 +76,7 @@ func (c Choices) Apply(o *platform.Options) {
 	}
 	if c.Auth != "" {
 		o.Builtin = c.Auth == BuiltinAuth
+		o.Vendor = c.Auth == VendorAuth
 	}
 }
 

@@ -44,6 +44,9 @@ func (f LoginFlags) applyTo(o *platform.Options) {
 	replace(&o.Admin, f.Admin)
 	replace(&o.Endpoint, f.Endpoint)
 	replace(&o.Builtin, f.Builtin)
+	if f.Builtin != nil {
+		o.Vendor = !*f.Builtin
+	}
 }
 
 func replace[T comparable](kept, given *T) {

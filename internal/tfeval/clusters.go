@@ -14,7 +14,7 @@ import (
 type Shape struct {
 	Platform cluster.Platform
 
-	Host, CA, Certificate, Key, Token, Name string
+	Host, CA, Certificate, Key, Token, Name, ID string
 	// IsPEM is set when certificates are not in base64.
 	IsPEM bool
 	// LacksScheme is set when the host has no https:// in front.
@@ -36,7 +36,7 @@ func (r *Resource) Shape() Shape {
 	case "google_container_cluster":
 		return Shape{Platform: cluster.GKE, Host: "endpoint", CA: "master_auth[0].cluster_ca_certificate", LacksScheme: true}
 	case "digitalocean_kubernetes_cluster":
-		return Shape{Platform: "digitalocean", Host: "endpoint", CA: "kube_config[0].cluster_ca_certificate", Token: "kube_config[0].token"}
+		return Shape{Platform: "digitalocean", Host: "endpoint", CA: "kube_config[0].cluster_ca_certificate", Token: "kube_config[0].token", ID: "id"}
 	case "scaleway_k8s_cluster":
 		return Shape{Platform: "scaleway", Host: "kubeconfig[0].host", CA: "kubeconfig[0].cluster_ca_certificate", Token: "kubeconfig[0].token"}
 	case "kind_cluster":
@@ -98,7 +98,7 @@ func (m *Module) Clusters() []*Resource { return slices.Collect(m.Resources(isCl
 func isClusterBlock(_ *Module, b *tfconfig.Block) bool {
 	resourceType := b.Labels[0]
 	if !strings.HasPrefix(resourceType, "azapi_") {
-		return platform.Wants(resourceType)
+		return platform.IsCluster(resourceType)
 	}
 	// An azapi resource may be anything in Azure, and says what in an argument.
 	azureType := strings.ToLower(b.Literal("type"))

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
+	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 	"github.com/tfctx/kubectl-tfctx/pkg/snippet"
 )
 
@@ -15,6 +16,10 @@ import (
 // is given, the host is the attribute that has that server.
 func (r *Resource) References(server string) (snippet.References, bool) {
 	shape := r.Shape()
+	// No attribute has the address of Connect Gateway.
+	if platform.IsGateway(server) {
+		return snippet.References{}, false
+	}
 	if shape.Platform == cluster.GKE && server != "" {
 		shape.Host = r.gkeHostAttribute(server)
 	}
@@ -26,6 +31,7 @@ func (r *Resource) References(server string) (snippet.References, bool) {
 		Key:         visible.inBase64(shape.Key, shape),
 		Token:       visible.find(shape.Token, ""),
 		Name:        visible.find(shape.Name, ""),
+		ID:          visible.find(shape.ID, ""),
 	}
 	// The cluster's CA has not signed the certificate of GKE's DNS endpoint.
 	if shape.Host == GKEDNSEndpoint {

@@ -36,9 +36,17 @@ func (p *Provider) loginCommand() *api.ExecConfig {
 // LoginCluster returns the cluster that the block's credentials are for.
 func (p *Provider) LoginCluster() Cluster {
 	login, isRecognised := p.Login()
-	// Only an EKS login names its cluster. On Outposts it has an ID in place of the name.
+	// An EKS login names its cluster. On Outposts it has an ID in place of the name.
 	if isRecognised && login.Platform == cluster.EKS && login.Name != "" && login.Access.OutpostID == "" {
 		return p.clusterOfEKSLogin(login)
+	}
+	for _, arg := range p.Given(Exec).Get("args").Items() {
+		if cmp.Or(arg.Text(), unknownWord) != login.Access.Handle {
+			continue
+		}
+		if c := p.Wiring.ClusterBehind(arg); c.Resource != nil {
+			return c
+		}
 	}
 	for _, setting := range []Setting{Token, ClientCertificate} {
 		if c := p.Wiring.ClusterBehind(p.Given(setting)); c.Resource != nil {

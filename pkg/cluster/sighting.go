@@ -58,6 +58,8 @@ type Endpoints struct {
 	Private string
 	// DNS is GKE's DNS endpoint, whose certificate the cluster's CA did not sign.
 	DNS string
+	// Gateway is GKE's Connect Gateway, whose certificate is Google's too.
+	Gateway string
 }
 
 // Access is what a sighting knows of logging in.
@@ -72,6 +74,10 @@ type Access struct {
 	OutpostID string
 	// DNSIsClosed is set for a GKE cluster whose DNS endpoint takes no traffic from users.
 	DNSIsClosed bool
+	// Membership is the resource name of a GKE cluster's membership of a fleet.
+	Membership string
+	// Handle is what a vendor's login program calls the cluster: its ID, or on Rancher its name.
+	Handle string
 	// AWSProfile is the one with which the cloud's API was asked.
 	AWSProfile string
 }
@@ -96,7 +102,7 @@ func (Credentials) String() string { return "(credentials)" }
 
 // CAFor returns the CA that vouches for one of s's endpoints.
 func (s Sighting) CAFor(server string) []byte {
-	if server == s.Endpoints.DNS {
+	if server == s.Endpoints.DNS || server == s.Endpoints.Gateway {
 		return nil
 	}
 	return s.CA
@@ -105,7 +111,7 @@ func (s Sighting) CAFor(server string) []byte {
 // Servers returns s's distinct endpoints, the default first.
 func (s Sighting) Servers() []string {
 	var servers []string
-	for _, server := range []string{s.Endpoints.Default, s.Endpoints.Public, s.Endpoints.Private, s.Endpoints.DNS} {
+	for _, server := range []string{s.Endpoints.Default, s.Endpoints.Public, s.Endpoints.Private, s.Endpoints.DNS, s.Endpoints.Gateway} {
 		if server != "" && !slices.Contains(servers, server) {
 			servers = append(servers, server)
 		}
@@ -117,7 +123,16 @@ func (s Sighting) Servers() []string {
 func (s Sighting) Fingerprints() []Fingerprint {
 	var prints []Fingerprint
 	for _, server := range s.Servers() {
-		prints = append(prints, NewFingerprint(server, s.CAFor(server)))
+		prints = append(prints, s.FingerprintOf(server))
 	}
 	return prints
+}
+
+// FingerprintOf returns the fingerprint of one of s's servers. A gateway's URL outlives
+// a rebuild, so its fingerprint has the cluster's CA, by which an old state is told from a new one.
+func (s Sighting) FingerprintOf(server string) Fingerprint {
+	if server == s.Endpoints.DNS {
+		return NewFingerprint(server, nil)
+	}
+	return NewFingerprint(server, s.CA)
 }

@@ -20,27 +20,33 @@ type carrier struct {
 	parent string
 	// ifEmpty is the remedy when the kubeconfig is empty.
 	ifEmpty string
+	// handle is the attribute by which a vendor's program names the cluster.
+	// userIsHandle is set if the name of the kubeconfig's user serves for that.
+	handle       string
+	userIsHandle bool
 }
 
 var carriers = sync.OnceValue(func() map[string]carrier {
-	return map[string]carrier{
-		"alicloud_cs_cluster_credential":          {platform: "alicloud", kubeconfig: "kube_config", name: "cluster_name", expires: "expiration"},
-		"civo_kubernetes_cluster":                 {platform: "civo", kubeconfig: "kubeconfig", name: "name", ifEmpty: "set write_kubeconfig = true on it, then apply"},
-		"digitalocean_kubernetes_cluster":         {platform: "digitalocean", kubeconfig: "kube_config.0.raw_config", name: "name", expires: "kube_config.0.expires_at"},
-		"exoscale_sks_kubeconfig":                 {platform: "exoscale", kubeconfig: "kubeconfig", parent: "exoscale_sks_cluster"},
-		"k3d_cluster":                             {platform: "k3d", kubeconfig: "credentials.0.raw", name: "name"},
-		"kind_cluster":                            {platform: "kind", kubeconfig: "kubeconfig", name: "name"},
-		"linode_lke_cluster":                      {platform: "linode", kubeconfig: "kubeconfig", name: "label"},
-		"oci_containerengine_cluster_kube_config": {platform: "oci", kubeconfig: "content", parent: "oci_containerengine_cluster"},
-		"ovh_cloud_project_kube":                  {platform: "ovh", kubeconfig: "kubeconfig", name: "name"},
-		"rancher2_cluster":                        {platform: "rancher", kubeconfig: "kube_config", name: "name"},
-		"rancher2_cluster_sync":                   {platform: "rancher", kubeconfig: "kube_config"},
-		"rancher2_cluster_v2":                     {platform: "rancher", kubeconfig: "kube_config", name: "name"},
-		"rke_cluster":                             {platform: "rke", kubeconfig: "kube_config_yaml", name: "cluster_name"},
-		"scaleway_k8s_cluster":                    {platform: "scaleway", kubeconfig: "kubeconfig.0.config_file", name: "name"},
-		"talos_cluster_kubeconfig":                {platform: "talos", kubeconfig: "kubeconfig_raw"},
-		"vultr_kubernetes":                        {platform: "vultr", kubeconfig: "kube_config", name: "label"},
+	all := map[string]carrier{
+		"alicloud_cs_cluster_credential": {platform: "alicloud", kubeconfig: "kube_config", name: "cluster_name", expires: "expiration"},
+		"civo_kubernetes_cluster":        {platform: "civo", kubeconfig: "kubeconfig", name: "name", ifEmpty: "set write_kubeconfig = true on it, then apply"},
+		"exoscale_sks_kubeconfig":        {platform: "exoscale", kubeconfig: "kubeconfig", parent: "exoscale_sks_cluster"},
+		"k3d_cluster":                    {platform: "k3d", kubeconfig: "credentials.0.raw", name: "name"},
+		"kind_cluster":                   {platform: "kind", kubeconfig: "kubeconfig", name: "name"},
+		"linode_lke_cluster":             {platform: "linode", kubeconfig: "kubeconfig", name: "label"},
+		"ovh_cloud_project_kube":         {platform: "ovh", kubeconfig: "kubeconfig", name: "name"},
+		"rke_cluster":                    {platform: "rke", kubeconfig: "kube_config_yaml", name: "cluster_name"},
+		"scaleway_k8s_cluster":           {platform: "scaleway", kubeconfig: "kubeconfig.0.config_file", name: "name"},
+		"talos_cluster_kubeconfig":       {platform: "talos", kubeconfig: "kubeconfig_raw"},
+		"vultr_kubernetes":               {platform: "vultr", kubeconfig: "kube_config", name: "label"},
 	}
+	for _, v := range vendors() {
+		for resourceType, c := range v.carriers {
+			c.platform = v.platform
+			all[resourceType] = c
+		}
+	}
+	return all
 })
 
 func (c carrier) read(a tfstate.Value) (draft, bool) {
@@ -56,6 +62,12 @@ func (c carrier) read(a tfstate.Value) (draft, bool) {
 	}
 	d.readKubeconfig(unbase64(raw), false)
 	d.Name = cmp.Or(d.Name, d.Label)
+	if c.handle != "" {
+		d.Access.Handle = cmp.Or(a.Get(c.handle).Text(), d.Access.Handle)
+	}
+	if c.userIsHandle {
+		d.Access.Handle = cmp.Or(d.Access.Handle, d.userName)
+	}
 	if expires, err := time.Parse(time.RFC3339, a.Get(c.expires).Text()); err == nil {
 		d.Access.User.Expires = expires
 	}

@@ -17,6 +17,8 @@ type draft struct {
 	err error
 	// piecemeal marks a draft whose server and CA may be elsewhere in the state.
 	piecemeal bool
+	// userName is that of the user in its kubeconfig, if it has one.
+	userName string
 	// suggest gives the remedy for a missing part.
 	suggest func(cluster.Platform, part) []string
 }
@@ -131,9 +133,7 @@ func (d *draft) check() error {
 		return missingError{partCA}
 	case ok:
 		return c.check(d.Sighting)
-	case !d.Access.User.Usable() && !d.Access.Admin.Usable():
-		return missingError{partCredentials}
 	default:
-		return nil
+		return checkCarrier(d.Sighting)
 	}
 }

@@ -71,6 +71,7 @@ func (d *draft) readEmbedded(e embedded, admin bool) {
 		d.learn(id)
 	}
 
+	d.userName = e.userName
 	u := e.user
 	credentials := cluster.Credentials{
 		Token: u.Token, Username: u.Username, Password: u.Password,
@@ -121,4 +122,5 @@ func (d *draft) rebuildLogin(u *api.AuthInfo) {
 	d.Access.Entra = d.Access.Entra || r.Access.Entra
 	d.Access.Tenant = cmp.Or(d.Access.Tenant, r.Access.Tenant)
 	d.Access.OutpostID = r.Access.OutpostID
+	d.Access.Handle = r.Access.Handle
 }

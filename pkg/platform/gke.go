@@ -60,6 +60,7 @@ func readGKE(a tfstate.Value) (draft, bool) {
 		}
 	}
 	d.Identity = id
+	d.Access.Membership = a.Get("fleet.0.membership").Text()
 	d.setCA(a.Get("master_auth.0.cluster_ca_certificate").Text())
 
 	private, planes := a.Get("private_cluster_config.0"), a.Get("control_plane_endpoints_config.0")

@@ -21,6 +21,8 @@ const (
 	Public  Endpoint = "public"
 	Private Endpoint = "private"
 	DNS     Endpoint = "dns"
+	// Gateway is Connect Gateway, for a cluster that is in a fleet.
+	Gateway Endpoint = "gateway"
 )
 
 // Options are a user's choices of login and endpoint. Most concern one cloud.
@@ -35,6 +37,9 @@ type Options struct {
 	// Admin asks for an AKS cluster's admin credentials.
 	Admin    bool
 	Endpoint Endpoint
+	// Vendor logs in through the vendor's program where the state has credentials too,
+	// as it has for DigitalOcean and Rancher.
+	Vendor bool
 	// Builtin logs in through "kubectl-tfctx token" and not the vendor's program.
 	Builtin bool
 	// GCPAccount is the gcloud account that logs in, and GCPImpersonate the service account that it acts as.
@@ -48,7 +53,8 @@ func (o Options) For(p cluster.Platform) Options {
 		kept.Builtin = o.Builtin
 		return kept
 	}
-	return Options{}
+	_, hasProgram := vendorOf(p)
+	return Options{Vendor: o.Vendor && hasProgram}
 }
 
 // Check refuses options that cannot go into a login command.
@@ -64,8 +70,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("%q is not a service account, such as deploy@PROJECT.iam.gserviceaccount.com", o.GCPImpersonate)
 	case o.AzureLogin != "" && !slices.Contains(AzureLogins(), o.AzureLogin):
 		return fmt.Errorf("%q is not an Azure login mode: use %s", o.AzureLogin, problem.Choices(AzureLogins()))
-	case !slices.Contains([]Endpoint{"", Public, Private, DNS}, o.Endpoint):
-		return fmt.Errorf("%q is not an endpoint: use public, private or dns", o.Endpoint)
+	case !slices.Contains([]Endpoint{"", Public, Private, DNS, Gateway}, o.Endpoint):
+		return fmt.Errorf("%q is not an endpoint: use public, private, dns or gateway", o.Endpoint)
 	default:
 		return nil
 	}
@@ -74,6 +80,9 @@ func (o Options) Check() error {
 // Server returns the URL by which to reach a sighted cluster.
 func Server(s cluster.Sighting, o Options) (string, error) {
 	choice := o.For(s.Platform).Endpoint
+	if choice == Gateway {
+		return gatewayServer(s)
+	}
 	server := map[Endpoint]string{
 		"": s.Endpoints.Default, Public: s.Endpoints.Public, Private: s.Endpoints.Private, DNS: s.Endpoints.DNS,
 	}[choice]
@@ -96,7 +105,7 @@ func Login(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 	}
 	c, ok := cloudOf(s.Platform)
 	if !ok {
-		return inline(s.Access.User, s.Access.Admin)
+		return carrierLogin(s, o)
 	}
 	if err := c.check(s); err != nil {
 		return nil, err
@@ -108,13 +117,17 @@ func Login(s cluster.Sighting, o Options) (*api.AuthInfo, error) {
 // HTTPS, to one of the cloud's own hosts or to loopback. GKE serves on bare IP
 // addresses, so for it any address passes.
 func Trusts(p cluster.Platform, server string) bool {
-	c, ok := cloudOf(p)
-	if !ok || !strings.HasPrefix(server, "https://") {
+	c, isCloud := cloudOf(p)
+	v, isVendor := vendorOf(p)
+	if !isCloud && !isVendor || !strings.HasPrefix(server, "https://") {
 		return false
 	}
 	host := hostname(server)
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.IsLoopback() || p == cluster.GKE
+	}
+	if isVendor {
+		return v.ownsHost(host) || host == "localhost"
 	}
 	_, own := c.host(host)
 	return own || host == "localhost"
@@ -134,7 +147,7 @@ func inline(candidates ...cluster.Credentials) (*api.AuthInfo, error) {
 }
 
 // execUser returns a user that runs a program. v1beta1 is the one version
-// that all three vendors' programs answer in.
+// that all the vendors' programs answer in.
 func execUser(installHint, program string, args ...string) *api.AuthInfo {
 	return &api.AuthInfo{Exec: &api.ExecConfig{
 		APIVersion:      "client.authentication.k8s.io/v1beta1",
@@ -162,6 +175,9 @@ func Console(id cluster.Identity, server string) string {
 	if c, ok := cloudOf(id.Platform); ok {
 		return c.console(id, server)
 	}
+	if v, ok := vendorOf(id.Platform); ok {
+		return v.console(server)
+	}
 	return ""
 }
 
@@ -170,14 +186,18 @@ type Recognised struct {
 	cluster.Identity
 
 	Options Options
-	// Access holds the tenant or Outposts ID, never credentials.
+	// Access holds the tenant, the Outposts ID or the handle, never credentials.
 	Access cluster.Access
 	// Wrapper is the program, with its arguments, that runs the login command, if one does.
 	// The other fields say nothing of what it changes.
 	Wrapper []string
+	// Console is the link to the cluster's page, where only the login tells it.
+	Console string
+	// Prompts is set for a program that asks for a password whenever it has no token cached.
+	Prompts bool
 }
 
-// Recognise reads the login command of EKS, AKS or GKE, whoever wrote it.
+// Recognise reads the login command of a platform that has one here, whoever wrote it.
 func Recognise(exec *api.ExecConfig) (Recognised, bool) {
 	if r, ok := recogniseBare(exec); ok {
 		return r, true
@@ -194,6 +214,7 @@ func recogniseBare(exec *api.ExecConfig) (Recognised, bool) {
 				return r, true
 			}
 		}
+		return recogniseVendor(command{exec})
 	}
 	return Recognised{}, false
 }

@@ -16,6 +16,11 @@ import (
 // Wants reports whether [Scan] has a use for a resource type. Pass it to
 // [tfstate.Read].
 func Wants(resourceType string) bool {
+	return IsCluster(resourceType) || isGatewayPart(resourceType)
+}
+
+// IsCluster reports whether a type of resource may stand for a cluster or its kubeconfig.
+func IsCluster(resourceType string) bool {
 	return readers()[resourceType] != nil || isCarrierParent(resourceType)
 }
 
@@ -51,6 +56,7 @@ func Scan(state *tfstate.State, sourceKey string) cluster.Scan {
 	}
 	drafts = joinCarriers(drafts, state.Resources)
 	drafts = append(drafts, readOutputs(state.Outputs)...)
+	joinGateways(drafts, state.Resources)
 
 	related := indexDrafts(drafts)
 	for _, d := range drafts {

@@ -39,6 +39,7 @@ func Sight(from Description) (cluster.Sighting, error) {
 	}
 	if d.Platform == cluster.GKE {
 		d.sortGKEEndpoint()
+		d.setGateway(nil)
 	}
 	if _, ok := parseID(from.ID()); !ok {
 		d.fail(fmt.Errorf("%.120q is not the address of a cluster", cmp.Or(from.ID(), from.Name)))

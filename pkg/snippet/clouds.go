@@ -106,12 +106,15 @@ func (w *wiring) resourceValues() (values, error) {
 }
 
 func (r References) values() (values, error) {
-	for _, source := range []string{r.Host, r.CA, r.Certificate, r.Key, r.Token, r.Name} {
+	for _, source := range []string{r.Host, r.CA, r.Certificate, r.Key, r.Token, r.Name, r.ID} {
 		if _, diagnostics := hclsyntax.ParseExpression([]byte(source), "", hcl.InitialPos); source != "" && diagnostics.HasErrors() {
 			return values{}, fmt.Errorf("%.120q is not an expression", source)
 		}
 	}
-	return values{host: expr(r.Host), ca: expr(r.CA), certificate: expr(r.Certificate), key: expr(r.Key), token: expr(r.Token), name: expr(r.Name)}, nil
+	return values{
+		host: expr(r.Host), ca: expr(r.CA), name: expr(r.Name), id: expr(r.ID),
+		certificate: expr(r.Certificate), key: expr(r.Key), token: expr(r.Token),
+	}, nil
 }
 
 // address is a resource's. module is the call in the root that it is under, if any.

@@ -124,11 +124,15 @@ func (w *wiring) envValue(v api.ExecEnvVar) expr {
 	return w.declare(variable{name: "env_" + v.Name, secret: true, description: "The value of " + v.Name + " for the login command."})
 }
 
-// arguments quotes a command's arguments, but takes an EKS cluster's name and
-// region from where the host comes from, so that the three cannot disagree.
+// arguments quotes a command's arguments, but takes the cluster's ID, or on EKS its
+// name and region, from where the host comes from, so that they cannot disagree.
 func arguments(args []string, login platform.Recognised, v values) []expr {
 	var quoted []expr
 	for i := 0; i < len(args); i++ {
+		if v.id != "" && args[i] == login.Access.Handle {
+			quoted = append(quoted, v.id)
+			continue
+		}
 		flag, _, joined := strings.Cut(args[i], "=")
 		var replacement expr
 		switch {

@@ -92,6 +92,8 @@ type References struct {
 	Host, CA, Certificate, Key, Token string
 	// Name is that of an EKS cluster, for its login.
 	Name string
+	// ID is the one by which a vendor's login program names the cluster.
+	ID string
 }
 
 // Options shape the code.

@@ -45,6 +45,9 @@ func (w *wiring) variables() []variable {
 		if login.Platform == cluster.EKS && slices.ContainsFunc(w.User.Exec.Args[len(login.Wrapper):], func(arg string) bool { return strings.HasPrefix(arg, "--region") }) {
 			add("region", "The EKS cluster's region.", false, func(v *values) *expr { return &v.region })
 		}
+		if login.Access.Handle != "" && slices.Contains(w.User.Exec.Args, login.Access.Handle) {
+			add("id", "What the login program calls the cluster.", false, func(v *values) *expr { return &v.id })
+		}
 	case byCertificate:
 		add("client_certificate", "The client's certificate, in base64.", true, func(v *values) *expr { return &v.certificate })
 		add("client_key", "The client's key, in base64.", true, func(v *values) *expr { return &v.key })
@@ -89,6 +92,7 @@ func Values(targets []Target, o Options) ([]byte, error) {
 		literals := w.staticValues()
 		login, _ := platform.Recognise(w.User.Exec)
 		literals.name = quote(login.Name)
+		literals.id = quote(login.Access.Handle)
 		literals.region = quote(login.Region)
 		for _, v := range w.variables() {
 			if !v.secret {

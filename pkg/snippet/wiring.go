@@ -34,6 +34,8 @@ type values struct {
 	host, ca expr
 	// name and region, if set, replace the literal ones in an EKS login.
 	name, region expr
+	// id, if set, replaces the cluster's ID in a vendor's login.
+	id expr
 
 	certificate, key, token, username, password expr
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	projects "google.golang.org/api/cloudresourcemanager/v3"
@@ -33,6 +32,8 @@ type Client struct {
 	gke  *container.Service
 	crm  *projects.Service
 	err  error
+
+	fleetProjects cloud.Memo[string, *projects.Project]
 }
 
 const (
@@ -94,7 +95,7 @@ func (c *Client) projects(ctx context.Context) (chosen []project, err error) {
 		return nil, problem.New("gcloud has no project").Try("pass --gcp-project PROJECT, or --gcp-project all")
 	case !slices.Contains(ids, AllProjects):
 		for _, id := range ids {
-			if strings.Trim(id, "0123456789") == "" {
+			if isNumber(id) {
 				return nil, problem.New("%s is a project's number, and clusters are known by its ID", id).Run("gcloud projects list")
 			}
 			chosen = append(chosen, project{id: id})
@@ -135,7 +136,7 @@ func (c *Client) scan(ctx context.Context, p project) cluster.Scan {
 	}
 	var findings []cloud.Finding
 	for _, found := range reply.Clusters {
-		findings = append(findings, examine(p.id, found))
+		findings = append(findings, c.withFleetNumber(ctx, examine(p.id, found)))
 	}
 	// GKE's list of no clusters is {}, which anything on the way could have sent.
 	// So the clusters that the project had are gone only if GKE says so of each.
@@ -175,7 +176,7 @@ func (c *Client) get(ctx context.Context, id cluster.Identity) cloud.Finding {
 	case cloud.Value(found).Name != id.Name:
 		f.Err = cloud.NotOwnAnswer("it does not describe the cluster")
 	default:
-		f = examine(id.Account, found)
+		f = c.withFleetNumber(ctx, examine(id.Account, found))
 	}
 	return f
 }
@@ -183,6 +184,7 @@ func (c *Client) get(ctx context.Context, id cluster.Identity) cloud.Finding {
 func examine(project string, c *container.Cluster) (f cloud.Finding) {
 	f.Identity = cluster.Identity{Platform: cluster.GKE, Account: project, Region: cmp.Or(c.Location, c.Zone), Name: c.Name}
 	f.Tags = c.ResourceLabels
+	f.Access.Membership = cloud.Value(c.Fleet).Membership
 	f.CA = cloud.Value(c.MasterAuth).ClusterCaCertificate
 	if !slices.Contains([]string{"RUNNING", "RECONCILING", "DEGRADED"}, c.Status) {
 		f.Unusable = cloud.NotReady(c.Status)
