@@ -111,6 +111,7 @@ linters:
             - "!**/internal/cloudclients/**"
             - "!**/internal/contexts/**"
             - "!**/internal/plan/**"
+            - "!**/internal/private/**"
             - "!**/internal/stack/**"
             - "!**/internal/wiring/**"
             - "!$test"
@@ -127,8 +128,9 @@ linters:
             - github.com/tfctx/kubectl-tfctx/internal/fifo
             - github.com/tfctx/kubectl-tfctx/internal/plain
             - github.com/tfctx/kubectl-tfctx/internal/problem
+            - github.com/tfctx/kubectl-tfctx/internal/wrapper
           deny:
-            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: "pkg uses only fifo, plain and problem" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: "pkg uses only fifo, plain, problem and wrapper" }
         # depguard sees direct imports. TestThePlanLinksNoSDK follows the indirect ones.
         no-sdk:
           files:

@@ -54,13 +54,13 @@ const validate = "terraform init -backend=false && terraform validate"
 
 // callOf returns a module block that passes unknown values, as validate gives a root's variables.
 func callOf(name string, module *tfconfig.Module) string {
-	call := fmt.Sprintf("module %q {\nsource = %q\n", name, "./"+name)
+	var arguments strings.Builder
 	for _, block := range module.Named {
 		if block.Type == "variable" {
-			call += block.Labels[0] + " = jsondecode(timestamp())\n"
+			arguments.WriteString(block.Labels[0] + " = jsondecode(timestamp())\n")
 		}
 	}
-	return call + "}\n"
+	return fmt.Sprintf("module %q {\nsource = %q\n%s}\n", name, "./"+name, &arguments)
 }
 
 func (u user) applyPrintedFixes(root fixture.Root) {

@@ -62,6 +62,7 @@ func (g *mfaGuard) admits(form url.Values, hasSession bool) bool {
 
 // startMFAGuard returns the URL of an STS that takes each code which starts with 1 once.
 func startMFAGuard(t *testing.T, endpoint string) string {
+	t.Helper()
 	guard := &mfaGuard{usedCodes: map[string]bool{}}
 	proxy := httputil.NewSingleHostReverseProxy(got(url.Parse(endpoint)))
 	proxy.ModifyResponse = giveKnownSecret

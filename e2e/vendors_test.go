@@ -25,6 +25,7 @@ echo '{"apiVersion": "client.authentication.k8s.io/v1beta1", "kind": "ExecCreden
 
 // behindRancher serves an API server under Rancher's path for it. It returns Rancher's host and CA.
 func behindRancher(t *testing.T, server *fixture.APIServer) (host string, ca []byte) {
+	t.Helper()
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(server.CA)
 	proxy := httputil.NewSingleHostReverseProxy(got(url.Parse(server.URL)))

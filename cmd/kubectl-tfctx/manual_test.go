@@ -12,7 +12,8 @@ func TestLinksLeadSomewhere(t *testing.T) {
 	pages, _ := filepath.Glob(filepath.Join("..", "..", "docs", "*.md"))
 	for _, page := range append(pages, filepath.Join("..", "..", "README.md")) {
 		text, _ := os.ReadFile(page)
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(string(text), -1) {
+		prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(string(text), "")
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(prose, -1) {
 			path := page
 			if link[1] != "" {
 				path = filepath.Join(filepath.Dir(page), link[1])

@@ -104,8 +104,7 @@ type contextJSON struct {
 	Kubeconfig string `json:"kubeconfig"`
 	Managed    bool   `json:"managed"`
 	Stale      bool   `json:"stale"`
-	Protected  bool   `json:"protected"`
-	Login      string `json:"login,omitempty"`
+	Protected  bool   `json:"protected,omitempty"`
 	identityJSON
 	Variant string       `json:"variant,omitempty"`
 	Console string       `json:"console,omitempty"`
@@ -130,7 +129,6 @@ func newContextJSON(c *contexts.Context, current string, user settings.User) con
 		Managed:      c.IsOurs(),
 		Stale:        c.IsStale(),
 		Protected:    c.Brief().IsProtected(user),
-		Login:        c.LoginSummary(),
 		identityJSON: newIdentityJSON(c.ID(), c.Identity),
 		Variant:      c.Mark.Variant,
 		Console:      c.Console(),

@@ -92,7 +92,7 @@ func (a *app) stayReadOnly(k private.Kubeconfig, args []string, f envFlags) erro
 func (a *app) ownNamespaces() (map[string]string, error) {
 	overlay, hasOverlay := a.overlay()
 	if !hasOverlay {
-		return nil, nil
+		return map[string]string{}, nil
 	}
 	return overlay.Namespaces()
 }

@@ -16,8 +16,8 @@ import (
 // commandChoices returns a context's wrapper after this sync, and the variables that rules set or take back.
 func (p *planner) commandChoices(c *context) settings.LoginCommand {
 	kept := settings.LoginCommand{Wrapper: c.mark.Wrapper}
-	general := p.clusterChoices(c).LoginCommand.Over(kept)
-	return p.variantChoices(c).LoginCommand.Over(general)
+	general := p.clusterChoices(c).Over(kept)
+	return p.variantChoices(c).Over(general)
 }
 
 // wrappedLogin returns the user that logs in to a sighted cluster, through the context's wrapper if it has one.

@@ -41,7 +41,7 @@ func closedTunnel(t *testing.T, command ...string) (*tunnel.Manager, tunnel.Tunn
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	m := &tunnel.Manager{Store: tunnel.Store{StateDir: t.TempDir()}, Dir: t.TempDir(), Messages: io.Discard, Limit: 500 * time.Millisecond}
 	t.Cleanup(m.Close)
 	if err := m.Store.Keep(command); err != nil {

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"sigs.k8s.io/yaml"
+
+	"github.com/tfctx/kubectl-tfctx/internal/plain"
 )
 
 // jsonWriter turns the lexer's tokens into JSON.
