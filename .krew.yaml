@@ -6,11 +6,12 @@ metadata:
 spec:
   version: {{ .TagName }}
   homepage: https://github.com/tfctx/kubectl-tfctx
-  shortDescription: Make and switch contexts from Terraform state
+  shortDescription: Get contexts from Terraform, and guard applies
   description: |
     Reads Terraform state and writes one named kubeconfig context for each EKS,
-    AKS, GKE or other cluster in it. Switches between contexts and namespaces,
-    and pins a shell or a command to one cluster.
+    AKS, GKE or other cluster in it. Shows which cluster each Terraform provider
+    reaches, and stops an apply that would go to the wrong one. Switches between
+    contexts and namespaces, and pins a terminal or a command to one cluster.
   caveats: |
     For Tab completion of "kubectl tfctx", run once (it survives upgrades):
       kubectl tfctx completion install

@@ -24,6 +24,7 @@ jobs:
           args: release --clean
         env:
           GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}
+          HOMEBREW_TAP_TOKEN: ${{ secrets.HOMEBREW_TAP_TOKEN }}
       # The bot fails on a pre-release, and the first version needs a pull
       # request to krew-index by hand.
       - if: ${{ !contains(github.ref_name, '-') }}
