@@ -14,18 +14,21 @@ E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -
 FUZZTIME ?= 1m
 FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 10x -fuzz
 
-.PHONY: build demo test race api cross lint e2e bench fuzz dist clean
+.PHONY: build demo recording test race api cross lint e2e bench fuzz dist clean
 
 build:
 	go build -o bin/ ./cmd/kubectl-tfctx
 
-# Syncs a sample into a scratch kubeconfig, and leaves yours alone.
+# Runs the program in a throwaway copy of examples/shop, and leaves your kubeconfig alone.
+DEMO = PATH="$(CURDIR)/bin:$$PATH" examples/sandbox "$(CURDIR)/hack/demo"
+
 demo: build
-	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
-	export KUBECONFIG="$$scratch/config" XDG_STATE_HOME="$$scratch" && \
-	for args in "sync testdata/samples/eks-fleet" "use team-dev" "list"; do \
-		printf '\n$$ kubectl tfctx %s\n' "$$args" && "$(PROGRAM)" $$args || exit; \
-	done
+	@$(DEMO)
+
+# The README's recording is the demo, drawn as an animated picture.
+recording: build
+	$(DEMO) >bin/demo.txt
+	go run ./hack/record <bin/demo.txt >docs/demo.svg
 
 test:
 	go test ./...

@@ -1,0 +1,4 @@
+namespace: shop
+rules:
+  - match: {cluster: shop-prod}
+    protect: true

@@ -1,0 +1,7 @@
+provider "kubernetes" {
+  config_path = "~/.kube/config"
+}
+
+module "shop" {
+  source = "../../modules/shop"
+}
