@@ -42,6 +42,27 @@ func TestTab(t *testing.T) {
 	}
 }
 
+// TestShortName loads the manual's lines for an alias, and presses Tab after it.
+func TestShortName(t *testing.T) {
+	for _, shell := range []struct{ name, command, setup string }{
+		{"bash", "bash --norc", "PS1='" + prompt + " '"},
+		{"zsh", "zsh -f", "PS1='" + prompt + " '; bindkey -e; autoload compinit; compinit -u"},
+		{"fish", "fish --no-config --private", "function fish_prompt; echo -n '" + prompt + " '; end; set fish_autosuggestion_enabled 0"},
+	} {
+		t.Run(shell.name, func(t *testing.T) {
+			u := newUser(t)
+			writeFile(u.kubeconfig(), awkwardContexts)
+			startup := writeFile(u.home+"/startup", codeBlocks(t, "docs/switching.md", shell.name)[0]+"\n")
+			term := u.open(shell.command, shell.setup+"; source "+startup)
+			term.typ("tfctx use me@e")
+			term.press("Tab")
+			term.await(`tfctx use me@example\.com`)
+			term.press("Enter")
+			term.await(`switched to "me@example\.com"`)
+		})
+	}
+}
+
 func pressTab(term terminal, program string) {
 	// Each name is completed and then used, which shows that it was quoted rightly.
 	for _, c := range [][2]string{

@@ -6,24 +6,23 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/tfctx/kubectl-tfctx/internal/fixture"
 )
 
-// readmeBlocks returns the README's blocks of code in one language.
-func readmeBlocks(t *testing.T, language string) (blocks []string) {
+// codeBlocks returns a page's blocks of code in one language.
+func codeBlocks(t *testing.T, page, language string) []string {
 	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)\n```").FindAllStringSubmatch(string(got(os.ReadFile("../README.md"))), -1) {
-		blocks = append(blocks, match[1])
-	}
+	blocks := fixture.CodeBlocks(string(got(os.ReadFile("../"+page))), language)
 	if len(blocks) == 0 {
-		t.Fatalf("the README has no %s block", language)
+		t.Fatalf("%s has no %s block", page, language)
 	}
 	return blocks
 }
 
-// TestReadmeInstalls types the README's first block as someone who lacks the plugin.
+// TestReadmeInstalls types the README's sh blocks as someone who lacks the plugin.
 // Its make targets would rebuild what the other tests use, so CI has to run those.
 func TestReadmeInstalls(t *testing.T) {
 	u := newUser(t).in(got(filepath.Abs("..")))
@@ -34,7 +33,7 @@ func TestReadmeInstalls(t *testing.T) {
 	u = u.with("GOBIN="+bin, "GOMODCACHE="+paths[1], "GOCACHE="+paths[2], "GOPROXY=off", "CGO_ENABLED=0")
 
 	ci := string(got(os.ReadFile("../.ci/run")))
-	for line := range strings.Lines(readmeBlocks(t, "sh")[0]) {
+	for line := range strings.Lines(strings.Join(codeBlocks(t, "README.md", "sh"), "\n")) {
 		command, _, _ := strings.Cut(line, "#")
 		if command = strings.TrimSpace(command); !strings.HasPrefix(command, "make ") {
 			u.run(command)
@@ -53,16 +52,15 @@ func TestReadme(t *testing.T) {
 		"resource \"kubernetes_namespace_v1\" \"shop\" {\n  metadata { name = \"shop\" }\n}\n")
 	colleague.run("kubectl config use-context alpha && terraform init && terraform apply -auto-approve")
 
-	u := newUser(t).with(cloudEnv("eks")...).in("clusters")
-	u.run("cp " + stack(t, "eks") + "/{main.tf,terraform.tfstate} . && mkdir ../apps && cp " + colleague.dir + "/{main.tf,terraform.tfstate} ../apps")
-	u.run("terraform -chdir=../apps init")
-	for _, block := range readmeBlocks(t, "console") {
-		for _, step := range strings.Split("\n"+block, "\n$ ")[1:] {
-			command, shown, _ := strings.Cut(step, "\n")
-			pattern := regexp.MustCompile(`(?m)^ *\\\.\\\.\\\.$`).ReplaceAllLiteralString(regexp.QuoteMeta(strings.TrimSpace(shown)), "(?s:.+)")
-			if out := u.run(command + " 2>&1 || test $? = 3"); !regexp.MustCompile("^" + pattern + "$").MatchString(out) {
-				t.Errorf("%s does not print what the README shows, but:\n%s", command, out)
-			}
+	u := newUser(t).with(cloudEnv("eks")...).in("infra")
+	u.run("mkdir clusters apps")
+	u.run("cp " + stack(t, "eks") + "/{main.tf,terraform.tfstate} clusters")
+	u.run("cp " + colleague.dir + "/{main.tf,terraform.tfstate} apps")
+	u.run("terraform -chdir=apps init")
+	for _, step := range fixture.Steps(codeBlocks(t, "README.md", "console")) {
+		out := u.run("{ " + step.Command + "; } 2>&1 || test $? = 3")
+		if !step.Shows(out) {
+			t.Errorf("%s does not print what the README shows, but:\n%s", step.Command, out)
 		}
 	}
 }

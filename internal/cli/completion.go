@@ -26,7 +26,10 @@ func (a *app) completionCommand() *cobra.Command {
 		Long: `Set up shell completion.
 
 "kubectl tfctx <Tab>" needs kubectl's own completion and, once, "completion
-install". "kubectl-tfctx <Tab>" needs the script for your shell.`,
+install". "kubectl-tfctx <Tab>" needs the script for your shell.
+
+For a short name, add "alias tfctx=kubectl-tfctx" after the script. bash also
+needs "complete -o default -F __kubectl_tfctx_complete tfctx".`,
 		Example: examples("", "completion install"),
 		Args:    unknownCommand,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
