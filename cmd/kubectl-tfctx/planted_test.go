@@ -51,7 +51,7 @@ func everyCommand(contexts []string) (lines [][]string) {
 	return lines
 }
 
-// runEverywhere plants files, syncs them, and gives check all that each command prints.
+// runEverywhere plants files, syncs them, and gives check all that each command prints, with --verbose and without.
 func runEverywhere(t *testing.T, files map[string]string, clusters []fixture.Cluster, check func(args []string, stdout, stderr string)) (dir string) {
 	t.Helper()
 	dir = t.TempDir()
@@ -77,13 +77,17 @@ func runEverywhere(t *testing.T, files map[string]string, clusters []fixture.Clu
 		check(args, stdout.String(), stderr.String())
 		return stdout.String()
 	}
-	run("sync")
+	run("sync", "--verbose")
 	contexts := strings.Split(strings.TrimSpace(run("list", "-o", "name")), "\n")
 	if len(contexts) < 3 {
 		t.Fatalf("too little was planted: %q", contexts)
 	}
 	for _, args := range everyCommand(contexts) {
-		run(args...)
+		run(slices.Insert(slices.Clone(args), 1, "--verbose")...)
+		// A second undo would take the planted contexts away.
+		if args[0] != "undo" {
+			run(args...)
+		}
 	}
 	return dir
 }

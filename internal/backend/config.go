@@ -48,10 +48,15 @@ type Config struct {
 	isRemembered bool
 	// isEvaluated is set if the values may hold variables, and the outputs of other states.
 	isEvaluated bool
+	// files is the set of those, beside the code, that settings were read from.
+	files map[string]bool
 }
 
+// Files returns init's record and the -backend-config files, as far as the settings are from those.
+func (c Config) Files() []string { return slices.Sorted(maps.Keys(c.files)) }
+
 func newConfig(backendType string) Config {
-	return Config{Type: backendType, values: map[string]setting{}, pending: map[string]bool{}}
+	return Config{Type: backendType, values: map[string]setting{}, pending: map[string]bool{}, files: map[string]bool{}}
 }
 
 // set flattens a value. What is null is left unset, and what is not known is pending.

@@ -57,6 +57,7 @@ func DirConfig(dir workdir.Dir, environment, overrides []string) (Config, error)
 		c.doubt = doubtAbout(record, block, given, dir)
 	}
 	maps.Copy(c.values, given.values)
+	maps.Copy(c.files, given.files)
 	c.dir = dir.Path
 	return c, nil
 }
@@ -82,6 +83,7 @@ func overridesOf(ofCheckout, ofUser []string, dir string) (Config, error) {
 		}
 	}
 	maps.Copy(given.values, own.values)
+	maps.Copy(given.files, own.files)
 	return given, own.checkSpelling()
 }
 
@@ -174,6 +176,7 @@ func recordedConfig(dir workdir.Dir) (Config, error) {
 		return newConfig(record.StateStore.Type), nil
 	}
 	c := newConfig(record.Backend.Type)
+	c.files[path] = true
 	if config := record.Backend.Config.Value; config != cty.NilVal {
 		c.set("", withoutTypes(config), fromCheckout)
 	}
@@ -221,5 +224,6 @@ func (c Config) override(item, dir string) error {
 		return problem.New("--backend-config: %w", err).Try("name a file of backend settings, or KEY=VALUE")
 	}
 	c.setBody("", body, origin(path))
+	c.files[path] = true
 	return nil
 }

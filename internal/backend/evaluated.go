@@ -48,6 +48,7 @@ func (e Evaluated) Config() (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
+	maps.Copy(c.files, given.files)
 	for key, value := range given.values {
 		c.values[key] = value
 		delete(c.pending, key)

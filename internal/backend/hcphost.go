@@ -83,9 +83,9 @@ func isJSONAPIError(body io.Reader) bool {
 	return json.NewDecoder(body).Decode(&reply) == nil && len(reply.Errors) > 0
 }
 
-// download opens a state by its link. A state version is never empty.
+// download opens a state by its link, which may be signed. A state version is never empty.
 func (h hcpHost) download(ctx context.Context, link string) (io.ReadCloser, error) {
-	state, err := h.fetch(cloud.ForState(ctx), link)
+	state, err := h.fetch(cloud.WithSecretPath(cloud.ForState(ctx)), link)
 	if err != nil {
 		return nil, err
 	}

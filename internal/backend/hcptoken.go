@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
@@ -92,7 +93,7 @@ func askHelper(ctx context.Context, helper *hcl.Block, host string) (string, err
 	cmd := exec.CommandContext(ctx, programs[0], append(args, "get", host)...)
 	cmd.WaitDelay = time.Second
 	var reply struct{ Token string }
-	if out, err := cmd.Output(); err != nil || json.Unmarshal(out, &reply) != nil {
+	if out, err := cloud.Output(ctx, cmd); err != nil || json.Unmarshal(out, &reply) != nil {
 		return "", problem.New("%s gave no token for %s", name, host).Run("terraform login %s", host)
 	}
 	return reply.Token, nil

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/workdir"
@@ -106,7 +107,7 @@ func (p program) run(ctx context.Context, workspace string, args ...string) ([]b
 	cmd.Dir = p.dir.Named
 	cmd.WaitDelay = time.Second
 	cmd.Env = p.environment(cmd.Environ(), workspace)
-	out, err := cmd.Output()
+	out, err := cloud.Output(ctx, cmd)
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, problem.New("%s failed: %.200s", what, headline(failure)).Try("it is never initialised for you; if it has to be, run: " + p.dir.Command("init"))
 	} else if err != nil {

@@ -12,7 +12,7 @@ import (
 type baselineFlags struct{ read, write string }
 
 func (f *baselineFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.read, "baseline", "", "leave out the findings that this `FILE` knows")
+	cmd.Flags().StringVar(&f.read, "baseline", "", "leave out the findings that --write-baseline has recorded in this `FILE`")
 	cmd.Flags().StringVar(&f.write, "write-baseline", "", "record today's findings in this `FILE`, for --baseline")
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/check"
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
@@ -54,12 +53,12 @@ It runs nothing, and needs no network.`,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.expect, "expect", nil, "a glob on the cluster's name, ID, server or context, as `[PROVIDER=]PATTERN` (repeatable)")
-	flags.StringSliceVar(&f.allow, "allow", nil, "let this `CAUSE` through (repeatable): "+problem.Choices(check.Causes()))
+	flags.StringArrayVar(&f.expect, "expect", nil, "the cluster to expect: a glob on its name, ID, server or context, as `[PROVIDER=]PATTERN` (repeatable)")
+	flags.StringSliceVar(&f.allow, "allow", nil, "do not fail for this `CAUSE` (repeatable): "+problem.Choices(check.Causes()))
 	completeFlag(cmd, "allow", cobra.FixedCompletions(plain.Strings(check.Causes()), cobra.ShellCompDirectiveNoFileComp))
-	flags.StringVar(&f.dir, "dir", "", "the `DIR` that the plan is applied in, which has the code for its JSON")
+	flags.StringVar(&f.dir, "dir", "", "the `DIR` that the plan is applied in, and that has its code")
 	completeFlag(cmd, "dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
-	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root and Terragrunt unit below DIR")
+	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root module and Terragrunt unit below DIR")
 	flags.BoolVar(&f.remote, "remote-state", false, "for a directory, read remote state too, and the states that the code reads")
 	allEnvsFlag(cmd, &f.allEnvs)
 	f.add(cmd, 2*time.Minute)
@@ -102,7 +101,7 @@ func (a *app) checkRequest(input string, f checkFlags) (check.Request, error) {
 		request.Allow = append(request.Allow, check.Cause(word))
 	}
 
-	opener := stack.NewOpener(cloud.NewPool(), f.timeout)
+	opener := a.newOpener(f.timeout)
 	opener.Stdin = a.In
 	var err error
 	if opener.Open(input, stack.Request{}).Kind == stack.Directory {
@@ -137,7 +136,7 @@ func (f checkFlags) plan(opener *stack.Opener, path string) ([]func() (*stack.St
 	if f.dir != "" && opener.Open(f.dir, stack.Request{}).Kind != stack.Directory {
 		return nil, problem.New("--dir: %s is not a directory", f.dir).Try("name the one that the plan was made in")
 	}
-	reading, err := f.stackRequest(false)
+	reading, err := f.stackRequest(opener.Log, false)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ func (a *app) contextsAt(ctx context.Context, store kubeconfig.Store, path strin
 	if err != nil {
 		return nil, err
 	}
-	s := stack.OpenOfflineIn(path, a.env)
+	s := stack.OpenOfflineIn(a.log, path, a.env)
 	if a.env != "" {
 		a.notePairing(s.Pairing())
 	}

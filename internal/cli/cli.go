@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // The exit codes.
@@ -50,6 +51,9 @@ type app struct {
 	version string
 	// kubeconfig is the value of --kubeconfig.
 	kubeconfig string
+	// isVerbose is the value of --verbose, and log is nil without it.
+	isVerbose bool
+	log       *verbose.Log
 	// env is the --env of a command that takes a directory in the place of a context.
 	env string
 	// entersProtected is the --yes of a command that goes into a context.
@@ -97,9 +101,11 @@ func Run(args []string, streams Streams, version string) int {
 
 // execute runs the command, prints its error, and returns its exit code.
 func (a *app) execute(ctx context.Context) int {
+	started := time.Now()
 	root := a.root()
 	root.SetArgs(a.args)
 	cmd, err := root.ExecuteContextC(ctx)
+	a.log.Record(verbose.Total, started, cmd.CommandPath())
 
 	if code, ok := errors.AsType[exit](err); ok || err == nil {
 		return int(code)
@@ -123,10 +129,13 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "kubectl-tfctx",
 		Short: "Keep kubectl and Terraform pointed at the same clusters",
-		Long:  "Writes a named kubeconfig context for each cluster in your Terraform state,\nswitches between contexts, and prints the provider blocks that match them.",
+		Long: `Write a named kubeconfig context for each cluster in your Terraform state, switch
+between contexts, and prove that Terraform and kubectl reach the same cluster.`,
 		Example: examples(
 			"After terraform apply: write the contexts", "sync",
 			"See them, and switch", "list", "", "use prod",
+			"Before an apply: say which cluster a plan would reach", "check plan --expect prod",
+			"Find out where the objects went", "status",
 		),
 		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl tfctx"},
 		Version:           a.versionString(),
@@ -141,6 +150,8 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.Out)
 	root.SetErr(a.Err)
 	root.PersistentFlags().StringVar(&a.kubeconfig, "kubeconfig", "", "the kubeconfig `FILE` to use, in place of KUBECONFIG or ~/.kube/config")
+	a.verboseFlag(root)
+	root.SetUsageFunc(printUsage)
 	root.AddCommand(
 		a.syncCommand(), a.listCommand(), a.currentCommand(), a.useCommand(), a.nsCommand(), a.shellCommand(), a.execCommand(),
 		a.envCommand(), a.promptCommand(),
@@ -155,6 +166,7 @@ func (a *app) root() *cobra.Command {
 // start runs once the command line has been accepted.
 func (a *app) start(cmd *cobra.Command, _ []string) error {
 	a.started = true
+	a.startLog(cmd)
 	cmd.SetContext(a.withMFA(cmd.Context()))
 	return a.tendOverlay(cmd)
 }

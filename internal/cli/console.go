@@ -22,7 +22,7 @@ func (a *app) consoleCommand() *cobra.Command {
 		Short: "Open a cluster's page in its cloud's console",
 		Long: `Print the link to a cluster's page in its cloud's console, with the account to be
 signed in to, and open it if there is a browser.`,
-		Example:           examples("The current context's", "console", "Only the link", "console prod --print"),
+		Example:           examples("The current context's cluster", "console", "Only the link", "console prod --print"),
 		Args:              arguments(0, 1, "at most one context"),
 		ValidArgsFunction: firstOnly(a.completeContexts(a.userStore, false)),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/doctor"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
@@ -64,7 +63,7 @@ A comment "# tfctx:ignore RULE" on or above the line silences a finding, and
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root and Terragrunt unit below each DIR")
+	flags.BoolVarP(&f.recursive, "recursive", "r", false, "check every root module and Terragrunt unit below each DIR")
 	flags.BoolVar(&f.remote, "remote-state", false, "read remote state too, and the states that the code reads")
 	allEnvsFlag(cmd, &f.allEnvs)
 	f.add(cmd, 2*time.Minute)
@@ -120,7 +119,7 @@ func (a *app) examine(ctx context.Context, request doctor.Request, fix fixFlags)
 	if err != nil {
 		return nil, err
 	}
-	if err := doctor.ApplySettings(diagnoses); err != nil {
+	if err := doctor.ApplySettings(a.log, diagnoses); err != nil {
 		return nil, err
 	}
 	if !fix.isAsked() {
@@ -130,7 +129,7 @@ func (a *app) examine(ctx context.Context, request doctor.Request, fix fixFlags)
 }
 
 func (a *app) doctorRequest(named []string, f doctorFlags) (doctor.Request, error) {
-	opener := stack.NewOpener(cloud.NewPool(), f.timeout)
+	opener := a.newOpener(f.timeout)
 	locations, reading, err := f.findStacks(opener, named, stack.Search{Recursive: f.recursive, AllEnvs: f.allEnvs}, f.remote)
 	if err != nil {
 		return doctor.Request{}, err

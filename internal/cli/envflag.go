@@ -13,12 +13,12 @@ import (
 
 // envFlag adds --env, whose names complete from the directory that the command line has so far.
 func envFlag(cmd *cobra.Command, env *string) {
-	cmd.Flags().StringVar(env, "env", "", "use the root's environment of this `NAME`: its var files, backend settings and workspace")
+	cmd.Flags().StringVar(env, "env", "", "use the var files, backend settings and workspace of the environment with this `NAME`")
 	completeFlag(cmd, "env", completeEnvironments)
 }
 
 func allEnvsFlag(cmd *cobra.Command, all *bool) {
-	cmd.Flags().BoolVar(all, "all-envs", false, "take each of a root's environments")
+	cmd.Flags().BoolVar(all, "all-envs", false, "take every environment of a Terraform directory, such as dev and prod")
 }
 
 func completeEnvironments(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -16,7 +16,7 @@ func (a *app) exportCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "export NAME|GLOB|DIR...",
-		Short: "Print a kubeconfig that stands alone",
+		Short: "Print a kubeconfig with only some contexts, for CI or a colleague",
 		Long: `Print a kubeconfig with some contexts and nothing else, for CI or a colleague.
 Certificate, key and token files are inlined, and this machine's paths are left out.
 

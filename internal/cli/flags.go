@@ -48,9 +48,9 @@ func outputFlag(cmd *cobra.Command, value *string, others ...string) {
 }
 
 func trustFlag(cmd *cobra.Command, hosts *[]string) {
-	cmd.Flags().StringSliceVar(hosts, "trust-server", nil, "send your credentials to this `HOST`, though a state or a checkout names it (repeatable)")
+	cmd.Flags().StringSliceVar(hosts, "trust-server", nil, "allow your credentials to go to this `HOST` when a state or a checkout names it (repeatable)")
 }
 
 func authFlag(cmd *cobra.Command, value *string) {
-	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in", settings.VendorAuth, settings.BuiltinAuth)
+	choiceFlag(cmd, value, "auth", "", "the `PROGRAM` that logs in, the cloud's own or tfctx", settings.VendorAuth, settings.BuiltinAuth)
 }

@@ -13,7 +13,7 @@ func (a *app) forgetCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "forget NAME|GLOB|SOURCE...",
-		Short: "Remove a synced context, or the contexts of a source",
+		Short: "Remove a synced context, or all that came from one directory or state",
 		Long: `Remove a context that sync wrote, or all that came from one source: a Terraform
 directory with all its workspaces, a state file, or "stdin" for everything that
 was piped in. The source need not exist any more. A context that another source

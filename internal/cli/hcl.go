@@ -107,13 +107,13 @@ func (a *app) hcl(ctx context.Context, words []string, f hclFlags) error {
 		words = []string{"*"}
 	}
 	// The environment is that of --dir, unless it only goes with the directories that are named.
-	forCode := stack.OpenOfflineIn(f.dir, a.env)
+	forCode := stack.OpenOfflineIn(a.log, f.dir, a.env)
 	namesDirs := len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !isPath(word) })
 	_, err := forCode.Chosen()
 	switch {
 	case a.env == "":
 	case err != nil && namesDirs:
-		forCode = stack.OpenOffline(f.dir)
+		forCode = stack.OpenOffline(a.log, f.dir)
 	case err != nil:
 		return fmt.Errorf("%s: %w", f.dir, err)
 	case len(words) == 0:

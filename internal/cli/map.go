@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/contexts"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/stackmap"
@@ -60,7 +59,7 @@ func (a *app) drawMap(ctx context.Context, dir string, f mapFlags) error {
 	if f.allEnvs && f.request.Env != "" {
 		return usage("--env and --all-envs exclude each other")
 	}
-	reading, err := f.stackRequest(f.remote)
+	reading, err := f.stackRequest(a.log, f.remote)
 	if err != nil {
 		return err
 	}
@@ -71,7 +70,7 @@ func (a *app) drawMap(ctx context.Context, dir string, f mapFlags) error {
 	if err != nil {
 		return err
 	}
-	m, err := stackmap.Make(ctx, stackmap.Request{Dir: dir, Opener: stack.NewOpener(cloud.NewPool(), f.timeout), Stack: reading, Contexts: set})
+	m, err := stackmap.Make(ctx, stackmap.Request{Dir: dir, Opener: a.newOpener(f.timeout), Stack: reading, Contexts: set})
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (a *app) nsCommand() *cobra.Command {
 		Long: `Print the current context's namespace, or set it; - is the previous one.
 
 The cluster is not asked whether the namespace exists. Only Tab and --pick ask it.`,
-		Example:           examples("", "ns", "Switch, and back again", "ns kube-system", "", "ns -", "Pick from the cluster's", "ns --pick"),
+		Example:           examples("", "ns", "Switch, and back again", "ns kube-system", "", "ns -", "Pick from the cluster's namespaces", "ns --pick"),
 		Args:              arguments(0, 1, "at most one namespace"),
 		ValidArgsFunction: firstOnly(a.completeNamespaces),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -15,6 +15,8 @@ const wipe = "\r\x1b[K"
 type progressLine struct {
 	mu                sync.Mutex
 	isDrawn, isHidden bool
+	// held has the lines of --verbose that wait while a question or another program has the terminal.
+	held []string
 }
 
 func (p *progressLine) draw(to *os.File, pool *cloud.Pool) {
@@ -43,7 +45,26 @@ func (p *progressLine) hide(from *os.File) (showAgain func()) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		p.isHidden = false
+		for _, line := range p.held {
+			fmt.Fprintln(from, line)
+		}
+		p.held = nil
 	}
+}
+
+// printAbove prints a line in the place of the progress line, which the next tick draws again below.
+func (p *progressLine) printAbove(to *os.File, line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.isHidden {
+		p.held = append(p.held, line)
+		return
+	}
+	if p.isDrawn {
+		line = wipe + line
+		p.isDrawn = false
+	}
+	fmt.Fprintln(to, line)
 }
 
 // showProgress keeps a line on a terminal up to date, until stop wipes it.

@@ -31,7 +31,7 @@ func (a *app) promptCommand() *cobra.Command {
 		Use:   "prompt",
 		Short: "Print the context and the namespace, for a shell's prompt",
 		Long: `Print CONTEXT/NAMESPACE, or nothing if there is no context. It never fails, waits
-or uses the network. Any sign in a name that a shell could act on becomes _.
+or uses the network. Any character in a name that a shell could act on becomes _.
 
 A template has .Context .Namespace .Cluster .Platform .Region .Account, and the
 booleans .Protected and .ReadOnly.`,
@@ -42,7 +42,7 @@ booleans .Protected and .ReadOnly.`,
 		Args: arguments(0, 0, "no argument"),
 		Run:  func(*cobra.Command, []string) { a.prompt(format) },
 	}
-	cmd.Flags().StringVar(&format, "format", "", "a Go `TEMPLATE`")
+	cmd.Flags().StringVar(&format, "format", "", "print this Go `TEMPLATE` in place of CONTEXT/NAMESPACE")
 	return cmd
 }
 
@@ -81,7 +81,7 @@ func (a *app) promptFields() promptFields {
 	}
 	c := contexts.BriefOf(outline, outline.Current)
 	// Other commands say what is wrong with the settings.
-	user, _ := settings.ReadUser(home())
+	user, _ := settings.ReadUser(a.log, home())
 	pinned, isPinned := a.pinned()
 	return promptFields{
 		Context:   harmless(c.Name),

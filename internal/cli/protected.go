@@ -22,7 +22,7 @@ func (a *app) confirmProtected(ctx context.Context, outline *kubeconfig.Outline,
 	if a.entersProtected {
 		return nil
 	}
-	protected, err := protectedAmong(outline, names)
+	protected, err := a.protectedAmong(outline, names)
 	if err != nil || len(protected) == 0 {
 		return err
 	}
@@ -42,8 +42,8 @@ func (a *app) confirmProtected(ctx context.Context, outline *kubeconfig.Outline,
 }
 
 // protectedAmong returns the protected contexts' names, in quotes. Settings that cannot be read are an error, as they may protect any.
-func protectedAmong(outline *kubeconfig.Outline, names []string) ([]string, error) {
-	user, err := settings.ReadUser(home())
+func (a *app) protectedAmong(outline *kubeconfig.Outline, names []string) ([]string, error) {
+	user, err := settings.ReadUser(a.log, home())
 	if err != nil {
 		return nil, problem.New("cannot tell which contexts are protected: %w", err).Try(slices.Concat(problem.Remedy(err), []string{"or add --yes"})...)
 	}
@@ -57,13 +57,13 @@ func protectedAmong(outline *kubeconfig.Outline, names []string) ([]string, erro
 }
 
 // isProtectedIn is false if that cannot be told.
-func isProtectedIn(store kubeconfig.Store, name string) bool {
+func (a *app) isProtectedIn(store kubeconfig.Store, name string) bool {
 	outline, err := store.Outline()
-	return err == nil && isProtected(outline, name)
+	return err == nil && a.isProtected(outline, name)
 }
 
-func isProtected(outline *kubeconfig.Outline, name string) bool {
-	protected, _ := protectedAmong(outline, []string{name})
+func (a *app) isProtected(outline *kubeconfig.Outline, name string) bool {
+	protected, _ := a.protectedAmong(outline, []string{name})
 	return outline.Has(name) && len(protected) > 0
 }
 
@@ -74,7 +74,7 @@ func (a *app) chooseToSwitch(ctx context.Context, store kubeconfig.Store, outlin
 		return "", err
 	}
 	// The way back out of a protected context is always open.
-	if slices.Equal(args, []string{"-"}) && isProtected(outline, outline.Current) {
+	if slices.Equal(args, []string{"-"}) && a.isProtected(outline, outline.Current) {
 		return name, nil
 	}
 	return name, a.confirmProtected(ctx, outline, name)
@@ -82,7 +82,7 @@ func (a *app) chooseToSwitch(ctx context.Context, store kubeconfig.Store, outlin
 
 // userSettings is for a command that only shows which contexts are protected, and so goes on without them.
 func (a *app) userSettings() settings.User {
-	user, err := settings.ReadUser(home())
+	user, err := settings.ReadUser(a.log, home())
 	if err != nil {
 		a.complain("warning", err)
 	}

@@ -49,7 +49,7 @@ func (a *app) rename(ctx context.Context, out renameJSON, format string) error {
 		return problem.New("this shell is pinned to %q", k.Context).Try("leave it with exit, and then rename the context")
 	}
 	store := a.userStore()
-	wasProtected := isProtectedIn(store, out.From)
+	wasProtected := a.isProtectedIn(store, out.From)
 	renamed, err := upkeep.Rename(ctx, store, out.From, out.To, out.DryRun)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func (a *app) rename(ctx context.Context, out renameJSON, format string) error {
 		a.carryPrevious(store, out.From, out.To)
 		a.updateTerminals(ctx, map[string]string{out.From: out.To})
 	}
-	if wasProtected && !out.DryRun && !isProtectedIn(store, out.To) {
+	if wasProtected && !out.DryRun && !a.isProtectedIn(store, out.To) {
 		warning := problem.New("%q is no longer protected, as a rule went by its old name", out.To).Try("change that rule in your settings")
 		renamed.Warnings = append(renamed.Warnings, warning)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/private"
 	"github.com/tfctx/kubectl-tfctx/internal/readonly"
 	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 func (a *app) shellCommand() *cobra.Command {
@@ -72,10 +74,11 @@ type launcher struct {
 	// hasNoInput is set for a command that runs on several contexts.
 	hasNoInput bool
 
-	streams Streams
-	origin  *private.Origin
-	runner  *private.Runner
-	tunnels *tunnel.Manager
+	streams  Streams
+	progress *progressLine
+	origin   *private.Origin
+	runner   *private.Runner
+	tunnels  *tunnel.Manager
 	// stopped is closed by the first signal that asks for an end.
 	stopped <-chan struct{}
 }
@@ -106,6 +109,7 @@ func (a *app) confirmLaunch(ctx context.Context, l *launcher, names ...string) e
 // launch makes l ready for the duration of use.
 func (a *app) launch(ctx context.Context, l *launcher, use func() error) (err error) {
 	l.streams = a.Streams
+	l.progress = &a.progress
 	l.readOnly = l.isReadOnly()
 	l.origin, err = private.LoadOrigin(a.userStore())
 	if err != nil {
@@ -153,7 +157,15 @@ func (l *launcher) run(ctx context.Context, name string, connect func(*exec.Cmd)
 		return exitError, err
 	}
 	connect(cmd)
-	return l.runner.Run(cmd)
+	if !l.hasNoInput {
+		// The command has the terminal, so the lines of --verbose wait until it has ended.
+		showAgain := l.progress.hide(l.streams.Err)
+		defer showAgain()
+	}
+	started := time.Now()
+	code, err = l.runner.Run(cmd)
+	verbose.From(ctx).Record(verbose.Program, started, cmd.Path, "on "+name, verbose.Outcome(err))
+	return code, err
 }
 
 // openTunnel waits until a context's port is open, or a signal asks for an end. An error comes with its exit code.

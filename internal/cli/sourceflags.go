@@ -10,7 +10,7 @@ import (
 // addSourceFlags adds the flags that a standing source in the settings has as keys.
 func addSourceFlags(cmd *cobra.Command, s *settings.Source) {
 	flags := cmd.Flags()
-	flags.BoolVarP(&s.Recursive, "recursive", "r", false, "read every root and Terragrunt unit below each PATH, or every state below a URL")
+	flags.BoolVarP(&s.Recursive, "recursive", "r", false, "read every root module and Terragrunt unit below each PATH, or every state below a URL")
 	envFlag(cmd, &s.Env)
 	allEnvsFlag(cmd, &s.AllEnvs)
 	backendFlags(cmd, &s.Workspace, &s.BackendConfig)
@@ -18,10 +18,10 @@ func addSourceFlags(cmd *cobra.Command, s *settings.Source) {
 	flags.StringSliceVar(&s.Clouds, "cloud", nil, "sync every cluster in these `CLOUDS`: aws, azure, gcp")
 	completeFlag(cmd, "cloud", completeList([]string{"aws", "azure", "gcp"}))
 	flags.BoolVar(&s.Refresh, "refresh", false, "ask the cloud about each cluster found in Terraform")
-	flags.StringArrayVar(&s.Profiles, "aws-profile", nil, "read, look and log in with this AWS `PROFILE` or glob (repeatable)")
-	flags.StringSliceVar(&s.Regions, "aws-region", nil, "look in this `REGION`, or all (repeatable; default: the profile's)")
-	flags.StringArrayVar(&s.Subscriptions, "azure-subscription", nil, "look in this `SUBSCRIPTION` (repeatable; default: all)")
-	flags.StringSliceVar(&s.Projects, "gcp-project", nil, "look in this `PROJECT`, or all (repeatable; default: gcloud's)")
+	flags.StringArrayVar(&s.Profiles, "aws-profile", nil, "read state, find clusters and log in with this AWS `PROFILE` or glob (repeatable)")
+	flags.StringSliceVar(&s.Regions, "aws-region", nil, "look in this AWS `REGION`, or all (repeatable; default: the profile's)")
+	flags.StringArrayVar(&s.Subscriptions, "azure-subscription", nil, "look in this Azure `SUBSCRIPTION` (repeatable; default: all)")
+	flags.StringSliceVar(&s.Projects, "gcp-project", nil, "look in this Google Cloud `PROJECT`, or all (repeatable; default: gcloud's)")
 	flags.StringArrayVar(&s.Include, "include", nil, "sync only clusters whose name, address or existing context matches `GLOB` (repeatable)")
 	flags.StringArrayVar(&s.Exclude, "exclude", nil, "leave out clusters that match `GLOB` (repeatable)")
 	flags.StringArrayVar(&s.Tags, "tag", nil, "sync only clusters with this tag or label, as `KEY=VALUE` (repeatable)")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // stackFlags say how a stack is read and evaluated.
@@ -44,7 +45,7 @@ func (f *stackFlags) findStacks(opener *stack.Opener, named []string, search sta
 	if f.request.Env != "" && search.AllEnvs {
 		return nil, stack.Request{}, usage("--env and --all-envs exclude each other")
 	}
-	request, err := f.stackRequest(remote)
+	request, err := f.stackRequest(opener.Log, remote)
 	if err != nil {
 		return nil, request, err
 	}
@@ -60,7 +61,7 @@ func (f *stackFlags) findStacks(opener *stack.Opener, named []string, search sta
 }
 
 // stackRequest checks the flags. If remote state may be read, it adds the hosts that the user's settings trust.
-func (f *stackFlags) stackRequest(remote bool) (stack.Request, error) {
+func (f *stackFlags) stackRequest(log *verbose.Log, remote bool) (stack.Request, error) {
 	if f.timeout <= 0 {
 		return stack.Request{}, usage("--timeout must be more than 0")
 	}
@@ -72,7 +73,7 @@ func (f *stackFlags) stackRequest(remote bool) (stack.Request, error) {
 		request.Offline = true
 		return request, nil
 	}
-	user, err := settings.ReadUser(home())
+	user, err := settings.ReadUser(log, home())
 	if err != nil {
 		return stack.Request{}, err
 	}

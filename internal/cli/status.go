@@ -120,6 +120,7 @@ func (a *app) statusRequest(named []string, f statusFlags) (status.Request, erro
 		named = []string{"."}
 	}
 	opener := stack.NewOpener(r.Pool, f.timeout)
+	opener.Log = a.log
 	locations, reading, err := f.findStacks(opener, named, stack.Search{}, true)
 	if err != nil {
 		return r, err

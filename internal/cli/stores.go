@@ -63,7 +63,7 @@ func (a *app) userStore() kubeconfig.Store {
 }
 
 func (a *app) storeOf(paths []string) kubeconfig.Store {
-	return kubeconfig.Store{Paths: paths, Notify: func(message string) { a.statusf("%s", message) }}
+	return kubeconfig.Store{Paths: paths, Observe: a.recordKubeconfig, Notify: func(message string) { a.statusf("%s", message) }}
 }
 
 // stateDir is where we keep what belongs to a kubeconfig and is not in it.

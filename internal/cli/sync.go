@@ -34,7 +34,7 @@ func (a *app) syncCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sync [PATH...]",
 		Short: "Write a context for each cluster in Terraform state or a cloud",
-		Long: `Write a named context for each cluster in Terraform state.
+		Long: `Write a named context for each cluster in Terraform state, or in a cloud.
 
 PATH is a Terraform or Terragrunt directory (by default the current one), a file,
 - for standard input, or a state's URL: s3://, gs://, https:// or
@@ -44,13 +44,13 @@ or "terraform show -json" prints. Terraform itself is run only with --cli.
 --cloud adds the clusters that the clouds' APIs list, and needs no PATH.
 --refresh asks the clouds only about the clusters in the PATHs.
 
-Only entries that tfctx wrote are ever changed. Login flags stick to a context
-until they are given again.`,
+Only entries that tfctx wrote are changed, unless you pass --adopt, and undo takes
+a sync back. A context remembers how it logs in until you give that flag again.`,
 		Example: examples(
 			"The clusters of this directory's selected workspace", "sync",
 			"Every stack and workspace of a repository", "sync --recursive --all-workspaces ~/src/infra",
 			"A fresh clone with a partial backend block; switch to its cluster", "sync --backend-config prod.hcl --use",
-			"One of a root's environments, or each", "sync --env prod", "", "sync --all-envs",
+			"One of a directory's environments, or each", "sync --env prod", "", "sync --all-envs",
 			"Every state in a bucket, with no checkout", "sync --recursive s3://acme-state/live/",
 			"Log in with a profile, and put the account in the names", "sync ./prod --aws-profile prod --name '{{.Account}}-{{.Name}}'",
 			"A second context for another role", "sync --variant admin --aws-role-arn arn:aws:iam::123456789012:role/admin",
@@ -72,14 +72,14 @@ until they are given again.`,
 	flags.BoolVar(&r.DryRun, "dry-run", false, "show the changes and write nothing")
 	flags.BoolVar(&r.Use, "use", false, "switch to the cluster's context")
 	a.protectedFlag(cmd)
-	flags.BoolVar(&r.Prune, "prune", false, "remove every stale context, from whatever source")
+	flags.BoolVar(&r.Prune, "prune", false, "remove every synced context whose cluster has left its source, even a source not read now")
 	flags.BoolVar(&r.All, "all", false, "read every source that a context came from, and those in your settings")
 	addSourceFlags(cmd, &r.Source)
-	flags.BoolVar(&r.MayRunTerraform, "cli", false, "run state pull with terraform, tofu or terragrunt")
+	flags.BoolVar(&r.MayRunTerraform, "cli", false, "have terraform, tofu or terragrunt fetch the state, by running its state pull")
 	flags.DurationVar(&r.Timeout, "timeout", 2*time.Minute, "give each remote state, and the clouds, this much `TIME`")
 	flags.StringVarP(&f.namespace, "namespace", "n", "", "set the contexts' `NAMESPACE`")
 	flags.BoolVar(&r.Adopt, "adopt", false, "take over a context that another tool wrote for the same server")
-	flags.BoolVar(&r.Force, "force", false, "let a new source change a context's server")
+	flags.BoolVar(&r.Force, "force", false, "let a state change the server of a context that came from elsewhere")
 	trustFlag(cmd, &r.TrustServers)
 	flags.StringVar(&f.awsRoleARN, "aws-role-arn", "", "EKS: assume the role with this `ARN`")
 	choiceFlag(cmd, &f.azureLogin, "azure-login", "", "AKS: kubelogin's `MODE`", platform.AzureLogins()...)
@@ -89,7 +89,7 @@ until they are given again.`,
 	choiceFlag(cmd, &f.endpoint, "endpoint", "", "GKE: the `KIND` of endpoint",
 		string(platform.Public), string(platform.Private), string(platform.DNS), string(platform.Gateway), settings.AutoEndpoint)
 	authFlag(cmd, &f.auth)
-	flags.StringVar(&r.Variant, "variant", "", "give the login flags to a second context, whose name ends in -`NAME`")
+	flags.StringVar(&r.Variant, "variant", "", "give these flags to a second context, whose name ends in -`NAME`")
 	outputFlag(cmd, &f.output)
 	return cmd
 }

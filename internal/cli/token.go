@@ -16,6 +16,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/cloud/google"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/tokencache"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // tokenRequest is any cloud's.
@@ -27,7 +28,7 @@ type tokenRequest interface {
 func (a *app) tokenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "token",
-		Short: "Log in to a cluster without the vendor's program",
+		Short: "Print a token for a cluster, as a login program for kubectl",
 		Long: `Print an ExecCredential for EKS, AKS or GKE. It holds a token, and is meant for
 kubectl and Terraform, which run this once "sync --auth builtin" has set them up.`,
 		Example: examples("Have the contexts use it", "sync --auth builtin"),
@@ -91,9 +92,17 @@ func (a *app) printToken(ctx context.Context, request tokenRequest) error {
 	ctx, cancel := cloud.LimitWithCause(ctx, time.Minute, context.DeadlineExceeded)
 	defer cancel()
 	cache := tokencache.Cache(filepath.Join(stateDir(a.userStore()), "tokens"))
-	token, err := cache.Get(ctx, request.Key(), func() (cloud.Token, bool, error) { return request.Fetch(ctx) })
+	started := time.Now()
+	isFromCache := true
+	token, err := cache.Get(ctx, request.Key(), func() (cloud.Token, bool, error) {
+		isFromCache = false
+		return request.Fetch(ctx)
+	})
 	if err != nil {
 		return err
+	}
+	if isFromCache {
+		a.log.Record(verbose.Identity, started, "an earlier login, kept in "+string(cache))
 	}
 	reply.Status.Token = token.Value
 	reply.Status.Expires = token.Expires.UTC().Truncate(time.Second)

@@ -29,7 +29,7 @@ func (a *app) newTunnels() *tunnel.Manager {
 
 // keepTunnels stores the commands that a sync's marks are about to refer to.
 func (a *app) keepTunnels() error {
-	user, err := settings.ReadUser(home())
+	user, err := settings.ReadUser(a.log, home())
 	if err != nil {
 		return err
 	}

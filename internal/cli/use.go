@@ -34,7 +34,7 @@ Without one, a picker opens. After "env", it moves this terminal alone.`,
 			"By name, and back again", "use prod", "", "use -",
 			"With its namespace", "use prod -n shop",
 			"The cluster of this Terraform directory", "use .",
-			"That of one of its environments", "use . --env prod",
+			"The cluster of one of its environments", "use . --env prod",
 			"Pick from a list", "use",
 		),
 		Args:              arguments(0, 1, "at most one context"),
@@ -144,7 +144,7 @@ func (a *app) unsetContext(ctx context.Context, store kubeconfig.Store) error {
 // clearCurrentContext goes through every file, since that of a later one would show through.
 func clearCurrentContext(ctx context.Context, store kubeconfig.Store) error {
 	for _, path := range store.Paths {
-		one := kubeconfig.Store{Paths: []string{path}, Notify: store.Notify}
+		one := kubeconfig.Store{Paths: []string{path}, Notify: store.Notify, Observe: store.Observe}
 		_, err := one.Update(ctx, "", func(config *api.Config) error {
 			config.CurrentContext = ""
 			return nil

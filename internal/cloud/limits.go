@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 const (
@@ -49,10 +50,12 @@ func ForList(ctx context.Context) context.Context {
 	return context.WithValue(ctx, listKey{}, new(atomic.Int64))
 }
 
-// Bounded is a transport that applies [Bound] to every reply.
+// Bounded is a transport that applies [Bound] to every reply, and logs each request for --verbose.
 func Bounded(next http.RoundTripper) http.RoundTripper {
 	return Transport(func(request *http.Request) (*http.Response, error) {
+		started := time.Now()
 		response, err := next.RoundTrip(request)
+		RecordRequest(request.Context(), started, request, response)
 		if err != nil {
 			return nil, err
 		}

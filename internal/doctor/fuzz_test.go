@@ -38,7 +38,7 @@ func FuzzDoctor(f *testing.F) {
 			os.WriteFile(filepath.Join(dir, name), main, 0o600) != nil || os.WriteFile(filepath.Join(dir, "m", "main.tf"), child, 0o600) != nil {
 			t.Fatal("the root cannot be written")
 		}
-		w, err := wiring.New(t.Context(), stack.OpenOffline(dir), contexts.New(api.NewConfig()))
+		w, err := wiring.New(t.Context(), stack.OpenOffline(nil, dir), contexts.New(api.NewConfig()))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // This file finds the stacks that a fix can reach. A module, a linked file and a root
@@ -103,7 +104,7 @@ func (m *mender) examine(ctx context.Context, stacks []int, drafts map[string][]
 	if err != nil {
 		return nil, err
 	}
-	if err := ApplySettings(ofAsked); err != nil {
+	if err := ApplySettings(verbose.From(ctx), ofAsked); err != nil {
 		return nil, err
 	}
 	ofOthers, err := Run(ctx, others)

@@ -8,14 +8,15 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // ApplySettings gives findings the severities that their stack's project file
 // sets, and takes out those of the rules that it turns off. It changes the
 // diagnoses in place.
-func ApplySettings(diagnoses []Diagnosis) error {
+func ApplySettings(log *verbose.Log, diagnoses []Diagnosis) error {
 	for i := range diagnoses {
-		severities, err := projectSeverities(diagnoses[i].realDir)
+		severities, err := projectSeverities(log, diagnoses[i].realDir)
 		if err != nil {
 			return err
 		}
@@ -42,8 +43,8 @@ func (d *Diagnosis) setSeverities(byRule map[string]string) {
 }
 
 // projectSeverities returns, by rule, what the project file of a directory sets.
-func projectSeverities(dir string) (map[string]string, error) {
-	project, err := settings.ReadProject(dir)
+func projectSeverities(log *verbose.Log, dir string) (map[string]string, error) {
+	project, err := settings.ReadProject(log, dir)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
@@ -93,7 +94,7 @@ func (c *Client) logInWith(ctx context.Context, cmd *exec.Cmd) (time.Time, error
 			ExpirationTimestamp                         time.Time
 		}
 	}
-	out, err := cmd.Output()
+	out, err := cloud.Output(ctx, cmd)
 	if errors.Is(err, exec.ErrWaitDelay) {
 		// The program has succeeded, and something that it started, such as a browser, lives on.
 		err = nil

@@ -26,7 +26,7 @@ func FuzzSettings(f *testing.F) {
 		if err := os.WriteFile(settings.UserFile(""), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		user, err := settings.ReadUser(dir)
+		user, err := settings.ReadUser(nil, dir)
 		if err != nil {
 			return
 		}

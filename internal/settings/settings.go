@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // User is the user's own file.
@@ -98,9 +100,11 @@ func UserFile(home string) string {
 }
 
 // ReadUser reads the user's file, which need not exist.
-func ReadUser(home string) (User, error) {
+func ReadUser(log *verbose.Log, home string) (User, error) {
 	path := UserFile(home)
+	started := time.Now()
 	u, err := read[User](path)
+	log.RecordOnce(verbose.Settings, started, path, verbose.Outcome(err))
 	if errors.Is(err, fs.ErrNotExist) {
 		return User{}, nil
 	}
@@ -120,9 +124,13 @@ func ReadUser(home string) (User, error) {
 }
 
 // ReadProject reads the nearest project file in or above dir, within its repository.
-func ReadProject(dir string) (Project, error) {
+func ReadProject(log *verbose.Log, dir string) (Project, error) {
 	for dir != "" {
-		if p, err := read[Project](filepath.Join(dir, ProjectFile)); !errors.Is(err, fs.ErrNotExist) {
+		started := time.Now()
+		path := filepath.Join(dir, ProjectFile)
+		p, err := read[Project](path)
+		if !errors.Is(err, fs.ErrNotExist) {
+			log.RecordOnce(verbose.Project, started, path, verbose.Outcome(err))
 			p.Dir = dir
 			return p, err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -21,10 +22,12 @@ func (s *Stack) access() backend.Access {
 
 func (s *Stack) openBackend() (*backend.Backend, error) {
 	if s.Kind == URL {
+		started := time.Now()
 		config, err := backend.URLConfig(s.location, !s.request.FromMark, s.request.BackendConfig)
 		if err != nil {
 			return nil, err
 		}
+		s.recordBackend(started, config)
 		return s.opener.logins.Open(config, s.access())
 	}
 	if s.Kind != Directory {
@@ -51,10 +54,12 @@ func (s *Stack) openBackend() (*backend.Backend, error) {
 }
 
 func (s *Stack) openDirectly() (*backend.Backend, error) {
+	started := time.Now()
 	config, err := s.backendConfig()
 	if err != nil {
 		return nil, err
 	}
+	s.recordBackend(started, config)
 	b, err := s.opener.logins.Open(config, s.access())
 	if err == nil {
 		return b, nil

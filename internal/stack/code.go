@@ -64,7 +64,7 @@ func (s *Stack) assembleBare() *code {
 		return s.assemble(s.unit())
 	}
 	dir := workdir.Root(s.codeDir)
-	return &code{tree: tfconfig.NewTree(s.codeFiles, dir.Path, dir.DataDir())}
+	return &code{tree: s.newTree(s.codeFiles, dir.Path, dir.DataDir())}
 }
 
 // Evaluation is a stack's code, ready to be asked.

@@ -5,11 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Kubeconfig is some kubeconfig files as a provider would read them. The stacks
@@ -28,20 +30,23 @@ type Kubeconfig struct {
 func (s *Stack) Kubeconfig(paths []string) Kubeconfig {
 	// What cannot be read is a part of the result, and no error.
 	merged, _ := s.opener.kubeconfigs.Do(strings.Join(paths, "\x00"), func() (Kubeconfig, error) {
-		return s.Environment().mergeKubeconfigs(paths), nil
+		return s.Environment().mergeKubeconfigs(s.opener.Log, paths), nil
 	})
 	return merged
 }
 
-func (e Environment) mergeKubeconfigs(paths []string) Kubeconfig {
+func (e Environment) mergeKubeconfigs(log *verbose.Log, paths []string) Kubeconfig {
 	merged := Kubeconfig{Config: api.NewConfig()}
 	// As for kubectl, the first file to define a name wins.
 	for _, path := range slices.Backward(paths) {
+		started := time.Now()
 		config, err := e.readKubeconfig(path)
 		if err != nil {
 			merged.Unreadable = append(merged.Unreadable, path)
 			continue
 		}
+		// A path that leads to no kubeconfig is not logged, since it may be any value of the code's.
+		log.Record(verbose.Kubeconfig, started, path, "read for a provider")
 		maps.Copy(merged.Config.Clusters, config.Clusters)
 		maps.Copy(merged.Config.AuthInfos, config.AuthInfos)
 		maps.Copy(merged.Config.Contexts, config.Contexts)

@@ -14,6 +14,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
 
@@ -24,6 +25,8 @@ type Opener struct {
 	Stdin io.Reader
 	// Environment starts as that of this process.
 	Environment Environment
+	// Log, if it is set, is told of the files and states that are read.
+	Log *verbose.Log
 
 	// timeout is for each remote state.
 	timeout time.Duration
@@ -49,17 +52,19 @@ const maxPrograms = 4
 func NewOpener(pool *cloud.Pool, timeout time.Duration) *Opener {
 	o := &Opener{Environment: CurrentEnvironment(), timeout: timeout, reads: pool, programs: pool.Narrowed(maxPrograms)}
 	o.units = sync.OnceValue(func() *terragrunt.Loader {
-		return &terragrunt.Loader{LookupEnv: o.Environment.lookUp, Home: o.Environment.Home}
+		return &terragrunt.Loader{LookupEnv: o.Environment.lookUp, Home: o.Environment.Home, Log: o.Log}
 	})
 	return o
 }
 
 // OpenOffline opens one stack for a command that asks nothing of the network.
-func OpenOffline(location string) *Stack { return OpenOfflineIn(location, "") }
+func OpenOffline(log *verbose.Log, location string) *Stack { return OpenOfflineIn(log, location, "") }
 
 // OpenOfflineIn is like [OpenOffline], for one of a root's environments.
-func OpenOfflineIn(location, env string) *Stack {
-	return NewOpener(cloud.NewPool(), 0).Open(location, Request{Env: env, Offline: true})
+func OpenOfflineIn(log *verbose.Log, location, env string) *Stack {
+	o := NewOpener(cloud.NewPool(), 0)
+	o.Log = log
+	return o.Open(location, Request{Env: env, Offline: true})
 }
 
 const stdinPath = "-"

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -20,6 +21,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 	"github.com/tfctx/kubectl-tfctx/internal/workdir"
 	"github.com/tfctx/kubectl-tfctx/pkg/tfstate"
 )
@@ -41,11 +43,13 @@ func (s *Stack) Plan() *Plan { return s.plan }
 // OpenPlan reads a plan from a file, or from standard input for "-". Its stack has the
 // plan's variables and state. dir is the directory that it is applied in, or "" to look for that.
 func (o *Opener) OpenPlan(location, dir string, r Request) (*Stack, error) {
+	started := time.Now()
 	read, err := o.readPlan(location)
 	s := o.newStack(location, Memory, r)
 	if location == stdinPath {
 		s.Name = source.Stdin
 	}
+	o.Log.Record(verbose.Plan, started, s.Name, verbose.Outcome(err))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Name, err)
 	}
@@ -96,7 +100,7 @@ func (s *Stack) openHome(dir string) *Stack {
 func (s *Stack) likeliestHome(candidates []string) string {
 	hasProject := func(dir string) bool {
 		// A file that cannot be read is reported when the stack's project is asked for.
-		project, _ := settings.ReadProject(files.RealPath(dir))
+		project, _ := settings.ReadProject(s.opener.Log, files.RealPath(dir))
 		return project.Dir != ""
 	}
 	for _, isLikely := range []func(string) bool{s.opener.hasCode, hasProject} {
@@ -118,7 +122,7 @@ func (s *Stack) codeOfSavedPlan(candidates []string, isNamed bool) *code {
 	s.plan.home = s.openHome(dir)
 	s.request.Workspace = cmp.Or(s.plan.Backend, &planfile.Backend{}).Workspace
 	reader := s.plan.Code.At(dir, i >= 0 || isNamed)
-	return &code{tree: tfconfig.NewTree(reader, dir, filepath.Join(dir, planfile.DataDir))}
+	return &code{tree: s.newTree(reader, dir, filepath.Join(dir, planfile.DataDir))}
 }
 
 // codeOfShownPlan returns that of the first directory which fits, or else the little that the JSON has.

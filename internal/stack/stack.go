@@ -160,11 +160,11 @@ func (s *Stack) Address() (string, error) {
 func (s *Stack) Project() (settings.Project, error) {
 	switch {
 	case s.Kind == Directory || s.plan != nil:
-		return settings.ReadProject(s.Dir)
+		return settings.ReadProject(s.opener.Log, s.Dir)
 	case s.Kind == File && files.Exists(s.location):
-		return settings.ReadProject(filepath.Dir(files.RealPath(s.location)))
+		return settings.ReadProject(s.opener.Log, filepath.Dir(files.RealPath(s.location)))
 	case s.location == stdinPath:
-		return settings.ReadProject(files.RealPath("."))
+		return settings.ReadProject(s.opener.Log, files.RealPath("."))
 	default:
 		return settings.Project{}, nil
 	}

@@ -121,7 +121,7 @@ func TestEachWorkspaceIsAStack(t *testing.T) {
 func TestMissingState(t *testing.T) {
 	checkout(t, map[string]string{"local/main.tf": "", "local/terraform.tfstate.d/dev/terraform.tfstate": stateOf(), "remote/main.tf": s3Backend})
 	for _, dir := range []string{"local", "remote"} {
-		if state, err := stack.OpenOffline(dir).State(t.Context()); state != nil || err != nil {
+		if state, err := stack.OpenOffline(nil, dir).State(t.Context()); state != nil || err != nil {
 			t.Errorf("%s, offline: got %v, %v", dir, state, err)
 		}
 	}
@@ -172,7 +172,7 @@ func TestVariablesHaveTerraformsOrder(t *testing.T) {
 
 func TestAUnitThatIsNotInitialised(t *testing.T) {
 	checkout(t, map[string]string{"terragrunt.hcl": "", "own.tf": `variable "own" {}`})
-	s := stack.OpenOffline(".")
+	s := stack.OpenOffline(nil, ".")
 	evaluation, err := s.Evaluate(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
@@ -203,7 +203,7 @@ provider "kubernetes" { host = data.aws_ssm_parameter.host.value }`,
 			t.Fatal(err)
 		}
 	}
-	state, err := stack.OpenOffline(dir).State(t.Context())
+	state, err := stack.OpenOffline(nil, dir).State(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

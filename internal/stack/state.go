@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -99,10 +100,11 @@ func (s *Stack) read(ctx context.Context, keep func(resourceType string) bool) (
 		return nil, ErrNoState
 	case s.Kind == Memory:
 		return s.heldState, nil
-	case s.location == stdinPath:
-		return tfstate.Read(s.opener.Stdin, keep)
 	case s.Kind == File || s.Kind == Pipe:
-		return readFile(s.location, keep)
+		started := time.Now()
+		state, err := s.readFile(keep)
+		s.recordState(started, s.Name, err)
+		return state, err
 	}
 
 	b, err := s.backend()
@@ -112,15 +114,23 @@ func (s *Stack) read(ctx context.Context, keep func(resourceType string) bool) (
 	if err != nil {
 		return nil, err
 	}
-	state, err := askBackend(ctx, s, b, func(ctx context.Context) (*tfstate.State, error) { return s.fetch(ctx, b, keep) })
+	state, err := askBackend(ctx, s, b, func(ctx context.Context) (*tfstate.State, error) {
+		started := time.Now()
+		state, err := s.fetch(ctx, b, keep)
+		s.recordState(started, b.Key(s.Workspace()), err)
+		return state, err
+	})
 	if s.request.Offline && errors.Is(err, tfstate.ErrEncrypted) {
 		return nil, ErrNoState
 	}
 	return state, err
 }
 
-func readFile(path string, keep func(resourceType string) bool) (*tfstate.State, error) {
-	file, err := fifo.Open(path)
+func (s *Stack) readFile(keep func(resourceType string) bool) (*tfstate.State, error) {
+	if s.location == stdinPath {
+		return tfstate.Read(s.opener.Stdin, keep)
+	}
+	file, err := fifo.Open(s.location)
 	if err != nil {
 		return nil, err
 	}

@@ -124,6 +124,7 @@ func (s *Stack) assemble(unit *terragrunt.Unit) *code {
 		return tfconfig.Place{}
 	}
 	layout := tfconfig.Layout{Files: a.overlay, Dir: a.overlay.Dir, DataDir: tfconfig.DataDir(initDir), InitDir: initDir, Cache: &s.opener.parsed, Origin: origin}
+	layout.Log = s.opener.Log
 	a.tree = tfconfig.NewTreeOf(layout)
 	for _, fault := range a.faults {
 		a.tree.AddFault(fault)

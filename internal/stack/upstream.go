@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/backend"
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
@@ -145,7 +146,9 @@ func (s *Stack) readOutputs(ctx context.Context, b *backend.Backend, workspace s
 		return tfeval.UpstreamReading{}
 	}
 	reading, _ := s.opener.upstreams.readings.Do(b.Key(workspace), func() (tfeval.UpstreamReading, error) {
-		state, err := askBackend(ctx, s, b, func(ctx context.Context) (*tfstate.State, error) {
+		state, err := askBackend(ctx, s, b, func(ctx context.Context) (_ *tfstate.State, err error) {
+			started := time.Now()
+			defer func() { s.recordState(started, b.Key(workspace), err) }()
 			body, err := s.opener.bodies.open(ctx, b, workspace)
 			if err != nil {
 				return nil, err

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/plain"
@@ -13,6 +14,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/terragrunt"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Variable is one --var, with a name and a value, or else one --var-file.
@@ -184,7 +186,9 @@ func (s *Stack) doubtfulVariables() []tfeval.Assignment {
 			continue
 		}
 		// A file that cannot be read sets nothing.
-		body, _ := tfconfig.Parse(s.codeFiles, path)
+		started := time.Now()
+		body, err := tfconfig.Parse(s.codeFiles, path)
+		s.opener.Log.RecordOnce(verbose.Variables, started, path, "only for its names", verbose.Outcome(err))
 		attributes, _ := body.JustAttributes()
 		for variable := range attributes {
 			gap := tfeval.Gap{Reference: "var." + variable, Reason: "may be set by " + name}

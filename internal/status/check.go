@@ -17,6 +17,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/tunnel"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 	"github.com/tfctx/kubectl-tfctx/internal/wiring"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 )
@@ -138,6 +139,7 @@ func (c *checker) readStack(ctx context.Context) *wiring.Wiring {
 	}
 	c.Stack.KeepsType = mayBeObject
 	opener := stack.NewOpener(c.Pool, c.Timeout)
+	opener.Log = verbose.From(ctx)
 	opener.KeepStates()
 	s := opener.Open(c.Dir, c.Stack)
 	c.terraform = s.Command()

@@ -11,6 +11,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -18,7 +19,7 @@ import (
 func Forget(ctx context.Context, store kubeconfig.Store, words []string, dryRun bool) (Result, error) {
 	var targets []plan.Target
 	for _, word := range words {
-		targets = append(targets, targetOf(word))
+		targets = append(targets, targetOf(verbose.From(ctx), word))
 	}
 	result := Result{DryRun: dryRun, Kubeconfig: []string{store.Target()}}
 	past := loadHistories(store)
@@ -38,9 +39,9 @@ func Forget(ctx context.Context, store kubeconfig.Store, words []string, dryRun 
 }
 
 // targetOf takes a word for a source's key, or else for a stack with all its workspaces.
-func targetOf(word string) plan.Target {
+func targetOf(log *verbose.Log, word string) plan.Target {
 	path := files.RealPath(word)
-	s := stack.OpenOffline(word)
+	s := stack.OpenOffline(log, word)
 	made := func(claim mark.Claim) bool {
 		// A directory that is gone has no address, and a file in a directory is named by its path alone.
 		isKnownByDir := claim.Dir == path && (s.Kind != stack.Directory || claim.Workspace == "")

@@ -18,6 +18,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
 	"github.com/tfctx/kubectl-tfctx/internal/source"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 	"github.com/tfctx/kubectl-tfctx/pkg/cluster"
 	"github.com/tfctx/kubectl-tfctx/pkg/platform"
 )
@@ -84,6 +85,7 @@ func (j job) newSource(name string) source.Source {
 func (s *syncer) readSources(ctx context.Context) ([]source.Source, error) {
 	stacks := stack.NewOpener(s.Pool, s.Timeout)
 	stacks.Stdin = s.Stdin
+	stacks.Log = verbose.From(ctx)
 	r := &reader{stacks: stacks, knownContexts: s.knownContexts, timeout: s.Timeout, mayRunTerraform: s.MayRunTerraform}
 	if !s.All {
 		return r.run(ctx, nil, []job{s.jobFor(s.Source)})

@@ -158,7 +158,7 @@ func (m *model) use(t *rapid.T) {
 	d := m.drawDir(t)
 	s := d.state()
 	// A refusal is always allowed.
-	found, _ := wiring.ContextsOf(t.Context(), stack.OpenOffline(m.path(d)), set)
+	found, _ := wiring.ContextsOf(t.Context(), stack.OpenOffline(nil, m.path(d)), set)
 	for _, name := range found.Names {
 		c := m.clusterOfContext[name]
 		isHeld := slices.ContainsFunc(s.versions[s.onDisk], func(held fixture.Cluster) bool {

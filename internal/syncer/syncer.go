@@ -21,6 +21,7 @@ import (
 	"github.com/tfctx/kubectl-tfctx/internal/plan"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/settings"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
@@ -64,7 +65,7 @@ type Request struct {
 // count of contexts that only a pipe has told of.
 func Sync(ctx context.Context, r Request) (Result, error) {
 	result := Result{DryRun: r.DryRun, Kubeconfig: []string{r.Store.Target()}}
-	user, err := settings.ReadUser(r.Home)
+	user, err := settings.ReadUser(verbose.From(ctx), r.Home)
 	if err != nil {
 		return result, err
 	}

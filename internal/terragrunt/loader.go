@@ -12,11 +12,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/tfconfig"
 	"github.com/tfctx/kubectl-tfctx/internal/tfeval"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Loader loads the units of one run, and parses each file once. It is safe for
@@ -25,6 +27,8 @@ type Loader struct {
 	// LookupEnv reads the user's environment, and Home is the directory that ~ stands for.
 	LookupEnv func(name string) (string, bool)
 	Home      string
+	// Log, if it is set, is told of each file that is read.
+	Log *verbose.Log
 
 	files     cloud.Memo[string, *file]
 	texts     cloud.Memo[string, string]
@@ -75,13 +79,20 @@ func (l *Loader) realPath(path string) string {
 
 func (l *Loader) readText(path string) (string, error) {
 	return l.texts.Do(path, func() (string, error) {
+		started := time.Now()
 		text, err := files.ReadText(path)
+		l.recordFile(started, path, err)
 		return string(text), err
 	})
 }
 
 func (l *Loader) parse(path string) *file {
-	parsed, _ := l.files.Do(path, func() (*file, error) { return parseFile(path), nil })
+	parsed, _ := l.files.Do(path, func() (*file, error) {
+		started := time.Now()
+		f := parseFile(path)
+		l.recordFile(started, path, f.fault)
+		return f, nil
+	})
 	return parsed
 }
 
@@ -115,4 +126,11 @@ func (l *Loader) newUnit(dir string, outputsOf func(dir string) tfeval.Value) *U
 	}
 	u.checkout.top = cmp.Or(u.checkout.top, dir)
 	return u
+}
+
+// recordFile logs a file that is there. The path of a missing one may be any value of the user's.
+func (l *Loader) recordFile(started time.Time, path string, err error) {
+	if l.Log != nil && files.Exists(path) {
+		l.Log.RecordOnce(verbose.Terragrunt, started, path, verbose.Outcome(err))
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Layout says where a tree's code is.
@@ -26,6 +27,8 @@ type Layout struct {
 	// Origin, if it is set, says where the user would edit a file that is a copy or
 	// is generated. It returns the zero Place for any other.
 	Origin func(path string) Place
+	// Log, if it is set, is told of each directory and file of variables that is read.
+	Log *verbose.Log
 }
 
 // Place is a file, and the one line of it that something stems from. Line 0 means that lines stay as they are.

@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Tree is a root module together with the modules that it calls. Each module is
@@ -54,7 +56,9 @@ func NewTreeOf(layout Layout) *Tree {
 
 func (t *Tree) load(dir string) *Module {
 	if t.parsed[dir] == nil {
+		started := time.Now()
 		t.parsed[dir] = load(t.Files, t.layout.Cache, dir)
+		t.layout.Log.RecordOnce(verbose.Code, started, dir)
 		t.layout.relocate(t.parsed[dir])
 		t.faults = append(t.faults, t.parsed[dir].Errs...)
 	}
@@ -125,8 +129,12 @@ func (t *Tree) Modules() []*Module {
 // VariableFile returns what a file of variables sets. A syntax error in it is
 // added to the tree's faults.
 func (t *Tree) VariableFile(path string) hcl.Attributes {
+	started := time.Now()
 	text, readErr := readCode(t.Files, path)
 	body, parseErr := parse(text, path)
+	if readErr == nil {
+		t.layout.Log.RecordOnce(verbose.Variables, started, path, verbose.Outcome(parseErr))
+	}
 	if err := cmp.Or(readErr, parseErr); err != nil {
 		t.AddFault(t.layout.relocateError(err))
 	}

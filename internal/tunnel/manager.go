@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // ErrBusy means that a port is held by the tunnel of another cluster.
@@ -81,7 +83,9 @@ func (m *Manager) TryOpen(ctx context.Context, t Tunnel) (release func(), err er
 			return nil, commandErr
 		}
 		p.close()
+		started := time.Now()
 		p.process, p.failure = m.start(ctx, command, t.Address)
+		verbose.From(ctx).Record(verbose.Program, started, command[0], "the tunnel to "+t.Address, verbose.Outcome(p.failure))
 		if p.failure != nil {
 			return nil, p.failure
 		}

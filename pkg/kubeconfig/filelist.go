@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"context"
 	"slices"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
@@ -19,9 +20,16 @@ func (s Store) read(ctx context.Context) (fileList, error) {
 	}
 	var files fileList
 	for _, path := range s.Paths {
+		started := time.Now()
 		f, err := readFile(path)
-		if err != nil {
+		switch {
+		case err != nil:
+			s.observe(path, "failed", started)
 			return nil, err
+		case f.info == nil:
+			s.observe(path, "missing", started)
+		default:
+			s.observe(path, "read", started)
 		}
 		if !slices.ContainsFunc(files, func(seen *file) bool { return seen.real == f.real }) {
 			files = append(files, f)

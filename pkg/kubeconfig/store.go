@@ -15,6 +15,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"k8s.io/client-go/tools/clientcmd/api"
 )
@@ -28,6 +29,15 @@ type Store struct {
 	BackupDir string
 	// Notify, if set, is told when a lock is waited for or broken.
 	Notify func(message string)
+	// Observe, if set, is told of each file that has just been used: a word for
+	// what happened, such as "read" or "written", and when that began.
+	Observe func(path, outcome string, started time.Time)
+}
+
+func (s Store) observe(path, outcome string, started time.Time) {
+	if s.Observe != nil {
+		s.Observe(path, outcome, started)
+	}
 }
 
 // Paths chooses files as kubectl does: the one named by its flag, else those
@@ -138,7 +148,7 @@ func (s Store) transact(ctx context.Context, plan func(fileList) ([]revision, er
 		case planErr != nil:
 			failures++
 		case !changed:
-			if err := write(revisions); !errors.Is(err, errChanged) {
+			if err := s.writeObserved(revisions, write); !errors.Is(err, errChanged) {
 				return err
 			}
 			if _, err := files.refresh(); err != nil {
@@ -149,4 +159,15 @@ func (s Store) transact(ctx context.Context, plan func(fileList) ([]revision, er
 			return err
 		}
 	}
+}
+
+func (s Store) writeObserved(revisions []revision, write func([]revision) error) error {
+	started := time.Now()
+	if err := write(revisions); err != nil {
+		return err
+	}
+	for _, r := range revisions {
+		s.observe(r.path, "written", started)
+	}
+	return nil
 }

@@ -64,9 +64,11 @@ func EnvironmentProfile() string {
 	return cmp.Or(os.Getenv("AWS_PROFILE"), os.Getenv("AWS_DEFAULT_PROFILE"))
 }
 
-// load makes sure that there are credentials, and returns them.
-func (s Source) load(ctx context.Context) (*login, aws.Credentials, error) {
-	l := &login{asked: s.Profile, profile: cmp.Or(s.Profile, EnvironmentProfile())}
+func (s Source) profileInEffect() string { return cmp.Or(s.Profile, EnvironmentProfile()) }
+
+// findCredentials does the work of [Source.load].
+func (s Source) findCredentials(ctx context.Context) (*login, aws.Credentials, error) {
+	l := &login{asked: s.Profile, profile: s.profileInEffect()}
 	s.ConfigFiles = cmp.Or(s.ConfigFiles, configFile())
 	s.CredentialsFiles = cmp.Or(s.CredentialsFiles, credentialsFile())
 	// The fallbacks have to be known while loading, when a role's STS client is made.
@@ -168,7 +170,7 @@ func (s Source) options(endpoint string, chain *mfaChain) ([]func(*config.LoadOp
 		config.WithSharedConfigProfile(s.Profile), config.WithDefaultRegion(cmp.Or(s.Region, "us-east-1")), config.WithLogger(logging.Nop{}),
 		config.WithSharedConfigFiles(filepath.SplitList(s.ConfigFiles)), config.WithSharedCredentialsFiles(filepath.SplitList(s.CredentialsFiles)),
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = t.MaxIdleConns })),
-		config.WithAPIOptions([]func(*middleware.Stack) error{checkReplies}),
+		config.WithAPIOptions([]func(*middleware.Stack) error{checkReplies, recordCalls}),
 		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
 			if client, ok := o.Client.(*sts.Client); ok {
 				o.Client = sts.New(client.Options(), redirect)

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 	azcloud "github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Account is a storage account and the ways into it, in the order in which they are tried.
@@ -75,7 +77,9 @@ func (l *Logins) authoriser(ctx context.Context, a Account) (func(*http.Request)
 	var err error
 	switch {
 	case a.Key != "":
+		verbose.From(ctx).RecordOnce(verbose.Identity, time.Now(), "Azure access key of "+a.Name)
 	case a.SAS != "":
+		verbose.From(ctx).RecordOnce(verbose.Identity, time.Now(), "Azure SAS token of "+a.Name)
 		return func(r *http.Request) {
 			r.URL.RawQuery = strings.TrimPrefix(r.URL.RawQuery+"&"+strings.TrimPrefix(a.SAS, "?"), "&")
 		}, nil

@@ -52,8 +52,11 @@ type login struct {
 
 // GetToken implements [azcore.TokenCredential].
 func (l *login) GetToken(ctx context.Context, request policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	return l.tokens.Do(strings.Join(request.Scopes, " "), func() (azcore.AccessToken, error) { return l.fetch(ctx, request) })
+	return l.tokens.Do(strings.Join(request.Scopes, " "), func() (azcore.AccessToken, error) { return l.fetchAndRecord(ctx, request) })
 }
+
+// asksAz reports whether az gives the tokens of a login that names no principal of its own.
+func (l *login) asksAz() bool { return usesAz() && !l.principal.AvoidAz }
 
 // fetch picks one kind of credential. The SDK's own chain would wait for the
 // metadata service before it tried az.
@@ -68,7 +71,7 @@ func (l *login) fetch(ctx context.Context, request policy.TokenRequestOptions) (
 		credential, err = p.credential(ctx, options)
 	case p.UseManagedIdentity:
 		credential, err = p.managedIdentity(options)
-	case usesAz() && !p.AvoidAz:
+	case l.asksAz():
 		chosen := chooseAzAccount(p.Tenant, l.subscription)
 		remedy = chosen.remedy()
 		credential, err = azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: chosen.tenant, Subscription: chosen.subscription})

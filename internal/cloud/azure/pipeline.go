@@ -51,7 +51,8 @@ type tokenReply struct {
 
 // askForToken sends a request that follows no redirect. The query fills in what the address lacks.
 func askForToken(ctx context.Context, method, address string, query url.Values, header http.Header) (tokenReply, error) {
-	request, err := http.NewRequestWithContext(ctx, method, address, nil)
+	// The address comes from the environment, and may be good for this job alone.
+	request, err := http.NewRequestWithContext(cloud.WithSecretPath(ctx), method, address, nil)
 	if err != nil {
 		return tokenReply{}, errors.New("its address is not a URL")
 	}

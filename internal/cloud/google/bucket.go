@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
@@ -22,6 +23,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 // Source says where a bucket's credentials come from. Without any they are the
@@ -53,12 +55,15 @@ func (s Source) token(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	started := time.Now()
 	reply, err := api.Projects.ServiceAccounts.GenerateAccessToken(accounts+url.PathEscape(s.Impersonate), request).Context(ctx).Do()
+	verbose.From(ctx).Record(verbose.Identity, started, "Google service account "+s.Impersonate, verbose.Outcome(err))
 	return cloud.Value(reply).AccessToken, explain(err, "iam.serviceAccounts.getAccessToken on "+s.Impersonate)
 }
 
 func (s Source) baseToken(ctx context.Context) (string, error) {
 	if s.AccessToken != "" {
+		verbose.From(ctx).Record(verbose.Identity, time.Now(), "Google token of the backend")
 		return s.AccessToken, nil
 	}
 	if s.Credentials == "" {
@@ -72,11 +77,13 @@ func (s Source) baseToken(ctx context.Context) (string, error) {
 	if json.Unmarshal([]byte(s.Credentials), &file) != nil || !s.Own && file.Type != google.ServiceAccount && file.Type != google.AuthorizedUser {
 		return "", problem.New("its credentials are not the key of a service account or a user").Try("if they are yours, name them with --backend-config credentials=FILE")
 	}
+	started := time.Now()
 	var token *oauth2.Token
 	found, err := google.CredentialsFromJSONWithType(bounded(ctx), []byte(s.Credentials), file.Type, storage.CloudPlatformScope)
 	if err == nil {
 		token, err = found.TokenSource.Token()
 	}
+	recordCredentials(ctx, started, "Google credentials of the backend", []byte(s.Credentials), err)
 	if err != nil {
 		return "", problem.New("its Google credentials do not work: %w", cloud.Brief(err)).Try("check the backend's credentials, or GOOGLE_BACKEND_CREDENTIALS")
 	}

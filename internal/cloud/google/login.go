@@ -20,6 +20,7 @@ import (
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
+	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
 func configDir() string {
@@ -89,6 +90,7 @@ type login struct {
 
 func userLogin(ctx context.Context) (login, error) {
 	if token := os.Getenv("CLOUDSDK_AUTH_ACCESS_TOKEN"); token != "" {
+		verbose.From(ctx).Record(verbose.Identity, time.Now(), "Google token in CLOUDSDK_AUTH_ACCESS_TOKEN")
 		return login{token: cloud.Token{Value: token}}, nil
 	}
 	override := property("auth", "credential_file_override")
@@ -100,7 +102,7 @@ func userLogin(ctx context.Context) (login, error) {
 		return login{}, problem.New("gcloud has an account, and is not on PATH").
 			Try("put it there; or, for the application default credentials, point CLOUDSDK_CONFIG at an empty folder")
 	}
-	token, err := askGcloud(ctx, gcloud)
+	token, err := TokenRequest{}.askGcloud(ctx, gcloud)
 	file, _ := os.ReadFile(override) // usually there is none
 	return login{token: token, keep: !isFederated(file)}, err
 }
@@ -112,6 +114,7 @@ var errNoLogin = errors.New("there is no Google login")
 
 // defaultLogin is that of the application default credentials.
 func defaultLogin(ctx context.Context) (login, error) {
+	started := time.Now()
 	// Without the second scope, RBAC sees a service account's number and not its name.
 	found, err := google.FindDefaultCredentials(bounded(ctx), "https://www.googleapis.com/auth/cloud-platform", "https://www.googleapis.com/auth/userinfo.email")
 	// The library has no error value for there being none.
@@ -122,6 +125,7 @@ func defaultLogin(ctx context.Context) (login, error) {
 			Try("check GOOGLE_APPLICATION_CREDENTIALS, or run: gcloud auth application-default login")
 	}
 	token, err := found.TokenSource.Token()
+	recordCredentials(ctx, started, "Google application default credentials", found.JSON, err)
 	if err != nil {
 		return login{}, problem.New("the application default credentials do not work, and may have expired: %w", cloud.Brief(err)).
 			Run("gcloud auth application-default login")
@@ -146,11 +150,13 @@ func bearing(token string) *http.Client {
 	return cloud.Retrying(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
 }
 
-func askGcloud(ctx context.Context, gcloud string, flags ...string) (cloud.Token, error) {
-	args := append([]string{"config", "config-helper", "--format=json", "--quiet"}, flags...)
+func (r TokenRequest) askGcloud(ctx context.Context, gcloud string) (cloud.Token, error) {
+	args := append([]string{"config", "config-helper", "--format=json", "--quiet"}, r.gcloudFlags()...)
 	cmd := exec.CommandContext(ctx, gcloud, args...)
 	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
+	started := time.Now()
+	out, err := cloud.Output(ctx, cmd)
+	r.recordGcloud(ctx, started, err)
 	var reply struct {
 		Credential struct {
 			Token   string    `json:"access_token"`

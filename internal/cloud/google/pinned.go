@@ -33,7 +33,7 @@ func (r TokenRequest) pinnedLogin(ctx context.Context) (login, error) {
 		return login{}, problem.New("this login names its Google account, and gcloud is not on PATH").
 			Try("put it there, or sync with --gcp-account '' --gcp-impersonate ''")
 	}
-	token, err := askGcloud(ctx, gcloud, r.gcloudFlags()...)
+	token, err := r.askGcloud(ctx, gcloud)
 	// Without an account of its own, gcloud may start from a user whom the cache's key does not cover.
 	return login{token: token, keep: !hasOtherLogin}, err
 }
