@@ -159,7 +159,7 @@ linters:
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/fixture, desc: for tests only }
   exclusions:
     rules:
-      - path: (_test\.go|^cmd/)
+      - path: (_test\.go|^cmd/|^hack/)
         linters: [forbidigo]
 
 formatters:

@@ -14,7 +14,7 @@ E2E = E2E_TOOLS="$(TOOLS)" E2E_PROGRAM="$(PROGRAM)" go test -tags e2e -count=1 -
 FUZZTIME ?= 1m
 FUZZ = go test -run '^$$' -fuzztime $(FUZZTIME) -fuzzminimizetime 10x -fuzz
 
-.PHONY: build demo recording test race api cross lint e2e bench fuzz dist clean
+.PHONY: build demo recording test race race-build api cross lint tools e2e bench fuzz dist clean
 
 build:
 	go build -o bin/ ./cmd/kubectl-tfctx
@@ -41,6 +41,10 @@ HUGE_INPUTS := TestScripts/^long-lists$$
 race:
 	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout=20m -skip '$(HUGE_INPUTS)' $$(go list ./... | grep -Ev '$(SEQUENTIAL)')
 
+# This fills the build cache for "make race".
+race-build:
+	CGO_ENABLED=1 go build -race ./...
+
 # What pkg/ exported in this commit must keep working.
 RELEASED := 140acb5
 
@@ -63,9 +67,15 @@ lint:
 	"$(TOOLS)/lint/bin/golangci-lint" run
 	"$(TOOLS)/release/bin/goreleaser" check
 
+E2E_SETS := kubernetes terraform providers aws gcloud moto gke terragrunt krew powershell helm
+
+# Each target installs what it needs. This installs it all beforehand.
+tools:
+	hack/install-tools "$(TOOLS)" lint release apidiff $(E2E_SETS)
+
 # RUN=pattern chooses tests.
 e2e: build
-	hack/install-tools "$(TOOLS)" kubernetes terraform providers aws gcloud moto gke terragrunt krew powershell helm
+	hack/install-tools "$(TOOLS)" $(E2E_SETS)
 	$(MAKE) dist DIST=bin/e2e/v0.0.1 VERSION=v0.0.1
 	$(MAKE) dist DIST=bin/e2e/v0.0.2 VERSION=v0.0.2
 	$(E2E) -v -run '$(RUN)' ./e2e
