@@ -36,7 +36,7 @@ func (a *app) meanings(ctx context.Context, store kubeconfig.Store, outline *kub
 		}
 		return []string{name}, nil
 	case isPath(word):
-		return a.contextsAt(ctx, store, word)
+		return a.contextsAt(ctx, outline, word)
 	}
 	names := slices.DeleteFunc(outline.Names(), func(name string) bool { return !prefixes || !strings.HasPrefix(name, word) })
 	if len(names) == 0 {
@@ -50,8 +50,8 @@ func isPath(word string) bool {
 }
 
 // contextsAt returns the contexts that a Terraform directory or a state file stands for.
-func (a *app) contextsAt(ctx context.Context, store kubeconfig.Store, path string) ([]string, error) {
-	set, err := contexts.Load(store)
+func (a *app) contextsAt(ctx context.Context, outline *kubeconfig.Outline, path string) ([]string, error) {
+	set, err := contexts.Load(outline)
 	if err != nil {
 		return nil, err
 	}

@@ -28,7 +28,7 @@ func (a *app) checkUsable(store kubeconfig.Store, outline *kubeconfig.Outline, n
 		return nil
 	}
 
-	set, err := contexts.Load(store)
+	set, err := contexts.Load(outline)
 	if err != nil {
 		return err
 	}

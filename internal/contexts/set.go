@@ -9,7 +9,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/tfctx/kubectl-tfctx/internal/same"
-	"github.com/tfctx/kubectl-tfctx/pkg/kubeconfig"
 )
 
 // Set has the contexts of one kubeconfig, and finds them in constant time. It is
@@ -35,9 +34,14 @@ type Set struct {
 	byCA          func() map[same.Key][]*Context
 }
 
+// Loader gives a merged kubeconfig. It is a store, or an outline that has been read from one.
+type Loader interface {
+	Load() (*api.Config, error)
+}
+
 // Load reads a kubeconfig, and describes its contexts.
-func Load(store kubeconfig.Store) (*Set, error) {
-	config, err := store.Load()
+func Load(from Loader) (*Set, error) {
+	config, err := from.Load()
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ func (s Store) CurrentOutline() (*Outline, error) {
 	if heads, err := outlineOfExcerpts(excerpts, ""); err == nil && heads.Current != "" {
 		found, err := outlineOfExcerpts(excerpts, heads.Current)
 		if err == nil && found.Has(found.Current) {
+			// Load gives the whole kubeconfig, and not the excerpts.
+			found.files = files
 			return found, nil
 		}
 	}

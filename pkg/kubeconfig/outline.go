@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/tools/clientcmd/api"
 )
 
 // Outline is the names in a kubeconfig, for commands that must feel instant.
@@ -17,6 +18,7 @@ type Outline struct {
 	// Current is the current context, which may not exist.
 	Current string
 
+	files fileList
 	// homes has the file that defines each context.
 	homes   map[string]*file
 	indexes map[*file]*index
@@ -41,7 +43,7 @@ func (s Store) Outline() (*Outline, error) {
 }
 
 func (files fileList) outline() (*Outline, error) {
-	o := &Outline{homes: map[string]*file{}, indexes: map[*file]*index{}}
+	o := &Outline{files: files, homes: map[string]*file{}, indexes: map[*file]*index{}}
 	for _, f := range slices.Backward(files) {
 		var current string
 		var names []string
@@ -67,6 +69,10 @@ func (files fileList) outline() (*Outline, error) {
 	}
 	return o, nil
 }
+
+// Load is [Store.Load] for the files as they were when the outline was read.
+// The outline shares the entries, so the caller must not change them.
+func (o *Outline) Load() (*api.Config, error) { return o.files.merge() }
 
 // Names returns the contexts' names, sorted.
 func (o *Outline) Names() []string { return slices.Sorted(maps.Keys(o.homes)) }

@@ -111,6 +111,13 @@ func TestCurrentOutlineAgreesWithOutline(t *testing.T) {
 				if got := o.Summary(o.Current, "").Namespace; got != want {
 					t.Errorf("with %q the namespace is %q, want %q", first, got, want)
 				}
+				whole, err := o.Load()
+				if err != nil {
+					t.Fatal(err)
+				}
+				if len(whole.Contexts) != 1000 {
+					t.Errorf("with %q the outline loads %d contexts, want all", first, len(whole.Contexts))
+				}
 			}
 		})
 	}
