@@ -125,12 +125,13 @@ linters:
           files: ["**/pkg/**", "!$test"]
           list-mode: lax
           allow:
+            - github.com/tfctx/kubectl-tfctx/internal/batch
             - github.com/tfctx/kubectl-tfctx/internal/fifo
             - github.com/tfctx/kubectl-tfctx/internal/plain
             - github.com/tfctx/kubectl-tfctx/internal/problem
             - github.com/tfctx/kubectl-tfctx/internal/wrapper
           deny:
-            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: "pkg uses only fifo, plain, problem and wrapper" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/, desc: "pkg uses only batch, fifo, plain, problem and wrapper" }
         # depguard sees direct imports. TestThePlanLinksNoSDK follows the indirect ones.
         no-sdk:
           files:

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/batch"
 	"github.com/tfctx/kubectl-tfctx/internal/same"
 )
 
@@ -51,10 +52,9 @@ func Load(from Loader) (*Set, error) {
 // New describes the contexts of a merged kubeconfig.
 func New(config *api.Config) *Set {
 	s := &Set{Config: config, byName: map[string]*Context{}}
-	for _, name := range slices.Sorted(maps.Keys(config.Contexts)) {
-		c := newContext(config, name)
-		s.all = append(s.all, c)
-		s.byName[name] = c
+	s.all = describeAll(config)
+	for _, c := range s.all {
+		s.byName[c.Name] = c
 	}
 	s.shareRoutes()
 	s.byID = indexBy(s.all, idKeys)
@@ -63,6 +63,19 @@ func New(config *api.Config) *Set {
 	s.byServer = indexBy(s.all, serverKeys)
 	s.byCA = indexBy(s.all, caKeys)
 	return s
+}
+
+// describeAll decodes the marks on every core, and returns the contexts in the order of their names.
+func describeAll(config *api.Config) []*Context {
+	describe := func(names []string) ([]*Context, error) {
+		var described []*Context
+		for _, name := range names {
+			described = append(described, newContext(config, name))
+		}
+		return described, nil
+	}
+	all, _ := batch.Map(slices.Sorted(maps.Keys(config.Contexts)), describe) // describe never fails
+	return all
 }
 
 // All returns every context, in the order of their names.

@@ -94,7 +94,7 @@ func (h *History) FollowUndo(contextsOf func(key string) string) {
 // KeepSerialsOf forgets the serial of each state that has made none of some
 // claims, and has destroyed no pruned cluster. Such a state guards nothing.
 func (h *History) KeepSerialsOf(claims []mark.Claim) {
-	claims = slices.Clone(claims)
+	claims = slices.Clip(claims)
 	for _, p := range h.pruned {
 		claims = append(claims, p.Gone)
 	}

@@ -29,7 +29,7 @@ func (h *History) Merge(kubeconfig string, part *History) {
 // It also has the states of that file's former history.
 func (h *History) Part(kubeconfig string, claims []mark.Claim, former *History) *History {
 	part := &History{serials: map[state]progress{}}
-	claims = slices.Clone(claims)
+	claims = slices.Clip(claims)
 	for _, p := range h.pruned {
 		if p.Kubeconfig == kubeconfig {
 			p.Kubeconfig = ""

@@ -33,7 +33,7 @@ func (p *planner) claimOf(o cluster.Origin) mark.Claim {
 
 // allClaims returns the context's claims, and the one whose end made it stale.
 func (c *context) allClaims() []mark.Claim {
-	return append(slices.Clone(c.mark.Claims), c.mark.Gone)
+	return slices.Concat(c.mark.Claims, []mark.Claim{c.mark.Gone})
 }
 
 func findClaim(claims []mark.Claim, key string) (mark.Claim, bool) {

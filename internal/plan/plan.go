@@ -111,12 +111,13 @@ func Sync(config *api.Config, sources []source.Source, o Options) []Change {
 		hasNewClusters: map[string]bool{},
 		overruled:      map[cluster.Source]uint64{},
 	}
-	for _, claim := range p.everyClaim() {
+	claims := p.everyClaim()
+	for _, claim := range claims {
 		p.wasKnown[claim.Key] = true
 	}
-	p.History.KeepSerialsOf(p.everyClaim())
+	p.History.KeepSerialsOf(claims)
 	p.History.FollowUndo(func(key string) string { return digestOfContexts(p.stored, key) })
-	sources = p.withoutRolledBack(sources)
+	sources = p.withoutRolledBack(sources, claims)
 	var sightings []cluster.Sighting
 	for _, s := range sources {
 		if s.Status != cluster.Failed {

@@ -22,7 +22,8 @@ import (
 
 // everyClaim returns those of all our contexts.
 func (p *planner) everyClaim() []mark.Claim {
-	var claims []mark.Claim
+	// Most contexts have one claim, and the one that is gone.
+	claims := make([]mark.Claim, 0, 2*len(p.ours))
 	for _, c := range p.ours {
 		claims = append(claims, c.allClaims()...)
 	}
@@ -31,10 +32,17 @@ func (p *planner) everyClaim() []mark.Claim {
 
 // withoutRolledBack returns the sources that may be believed. It reports each
 // state that has gone back to a lower serial, as one restored from a backup has.
-func (p *planner) withoutRolledBack(sources []source.Source) []source.Source {
+func (p *planner) withoutRolledBack(sources []source.Source, claims []mark.Claim) []source.Source {
 	byLineage := map[string][]mark.Claim{}
-	for _, claim := range p.everyClaim() {
-		byLineage[claim.Lineage] = append(byLineage[claim.Lineage], claim)
+	for _, s := range sources {
+		if s.Source.Lineage != "" {
+			byLineage[s.Source.Lineage] = nil
+		}
+	}
+	for _, claim := range claims {
+		if earlier, isWanted := byLineage[claim.Lineage]; isWanted {
+			byLineage[claim.Lineage] = append(earlier, claim)
+		}
 	}
 	var believed []source.Source
 	for _, s := range sources {

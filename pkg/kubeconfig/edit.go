@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/tfctx/kubectl-tfctx/internal/batch"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 )
 
@@ -37,7 +38,7 @@ func diff(a, b *api.Config) (edits, error) {
 	for _, s := range sections() {
 		names := slices.Concat(s.names(a), s.names(b))
 		slices.Sort(names)
-		found, err := inBatches(slices.Compact(names), func(some []string) ([]edit, error) { return diffEntries(s, a, b, some) })
+		found, err := batch.Map(slices.Compact(names), func(some []string) ([]edit, error) { return diffEntries(s, a, b, some) })
 		if err != nil {
 			return edits{}, err
 		}

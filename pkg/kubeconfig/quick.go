@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -18,25 +19,32 @@ import (
 // quickConfig returns what clientcmd would read of an indexed file, but for the order of
 // the keys in extensions. It returns false at any fault, for clientcmd to name.
 func (x *index) quickConfig() (*api.Config, bool) {
+	lists, rest := x.splitLists()
+
 	// Each top-level key is a document of its own, so they are decoded side by side.
-	var parts [3]v1.Config
-	var areRead [3]bool
-	texts := x.textsBySection()
+	var wire, clusters, contexts, users v1.Config
+	var hasFault atomic.Bool
 	var decoders sync.WaitGroup
-	for i, text := range texts {
+	decodeInto := func(part *v1.Config, text []byte) {
 		decoders.Go(func() {
 			data, isConverted := toJSON(text)
-			areRead[i] = isConverted && json.Unmarshal(data, &parts[i]) == nil
+			if !isConverted || json.Unmarshal(data, part) != nil {
+				hasFault.Store(true)
+			}
 		})
 	}
+	decodeInto(&wire, rest)
+	decodeInto(&clusters, lists[clustersKey])
+	decodeInto(&contexts, lists[contextsKey])
+	decodeInto(&users, lists[usersKey])
 	decoders.Wait()
-	if slices.Contains(areRead[:], false) {
+	if hasFault.Load() {
 		return nil, false
 	}
 
-	wire := parts[0]
-	wire.Contexts = parts[1].Contexts
-	wire.AuthInfos = parts[2].AuthInfos
+	wire.Clusters = clusters.Clusters
+	wire.Contexts = contexts.Contexts
+	wire.AuthInfos = users.AuthInfos
 	latest.Scheme.Default(&wire)
 	config := api.NewConfig()
 	if err := latest.Scheme.Convert(&wire, config, nil); err != nil {
@@ -45,17 +53,21 @@ func (x *index) quickConfig() (*api.Config, bool) {
 	return config, true
 }
 
-// textsBySection returns the file without its contexts and its users, and then each of those.
-func (x *index) textsBySection() [3][]byte {
+// splitLists returns the lines of each list of entries, by its key, and the rest of the file.
+func (x *index) splitLists() (lists map[string][]byte, rest []byte) {
 	keys := slices.SortedFunc(maps.Keys(x.top), func(a, b string) int { return x.top[a].start - x.top[b].start })
-	var texts [3][]byte
-	places := map[string]int{contextsKey: 1, usersKey: 2}
+	lists = map[string][]byte{}
 	for i, key := range keys {
 		end := len(x.text)
 		if i+1 < len(keys) {
 			end = x.top[keys[i+1]].start
 		}
-		texts[places[key]] = append(texts[places[key]], x.text[x.top[key].start:end]...)
+		lines := x.text[x.top[key].start:end]
+		if x.lists[key] != nil {
+			lists[key] = lines
+		} else {
+			rest = append(rest, lines...)
+		}
 	}
-	return texts
+	return lists, rest
 }

@@ -104,10 +104,13 @@ func (s entries[E]) identical(a, b *api.Config, name string) bool {
 
 // alike spares an entry that has been written and read back from being encoded to
 // be compared. All that differs then is empty maps, and the order of its extensions' keys.
-var alike = conversion.EqualitiesOrDie(func(a, b runtime.Unknown) bool {
+// Without [bytes.Equal], a CA would be compared by reflection, one byte at a time.
+var alike = conversion.EqualitiesOrDie(equalExtensions, bytes.Equal)
+
+func equalExtensions(a, b runtime.Unknown) bool {
 	x, y := jsontext.Value(slices.Clone(a.Raw)), jsontext.Value(slices.Clone(b.Raw))
 	return x.Format(jsontext.ReorderRawObjects(true)) == nil && y.Format(jsontext.ReorderRawObjects(true)) == nil && bytes.Equal(x, y)
-})
+}
 
 // entryNode returns an entry as kubectl would write it, or nil if c lacks it.
 func entryNode(s section, c *api.Config, name string) (*yaml.Node, error) {

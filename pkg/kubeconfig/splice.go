@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tfctx/kubectl-tfctx/internal/batch"
 )
 
 // skeleton starts a file. Its lists are not null, which gcloud and aws choke on.
@@ -105,7 +107,7 @@ func (s *splicer) editList(key string, changes []edit) error {
 		}
 		return nil
 	}
-	text, err := inBatches(added, list.render)
+	text, err := batch.Map(added, list.render)
 	head, present := s.top[key]
 	end := head.end
 	if len(list.entries) == 0 {

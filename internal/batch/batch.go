@@ -1,4 +1,5 @@
-package kubeconfig
+// Package batch spreads work on a long list over the cores.
+package batch
 
 import (
 	"errors"
@@ -7,8 +8,8 @@ import (
 	"sync"
 )
 
-// inBatches gives a function a few items at a time, on every core, and joins its results in order.
-func inBatches[Item, Result any](items []Item, work func([]Item) ([]Result, error)) ([]Result, error) {
+// Map gives a function a few items at a time, on every core, and joins its results in order.
+func Map[Item, Result any](items []Item, work func([]Item) ([]Result, error)) ([]Result, error) {
 	// The YAML encoder keeps all of a document in a queue, so small ones are quicker even on one core.
 	const batchSize = 8
 	batches := slices.Collect(slices.Chunk(items, batchSize))
