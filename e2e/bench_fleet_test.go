@@ -41,7 +41,8 @@ func BenchmarkThousandContexts(b *testing.B) {
 		r.run("released-use", u, "cluster-50", released, "use", "cluster-50")
 		if i%4 == 0 {
 			r.run("sync-first", u.afresh(), "1000 added", ours, "sync", "state")
-			r.run("released-first", u.afresh(), "1000 added", released, "sync", "state")
+			// The first release would refuse the rule in the settings.
+			r.run("released-first", u.afresh().with("XDG_CONFIG_HOME="+b.TempDir()), "1000 added", released, "sync", "state")
 		}
 	}
 	r.report("sync-first/released", "sync-one/released", "list/released", "use-dir/released", "use-name/released",

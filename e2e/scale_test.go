@@ -31,15 +31,16 @@ func (u user) writeState(size int) {
 }
 
 func BenchmarkOrdinaryState(b *testing.B) {
-	u := newUser(b).in("stack")
+	u := newUser(b).withReleased().in("stack")
 	u.writeState(150_000)
 	u.write("main.tf", "")
 	r := newRace(b)
 	for range 30 {
 		r.run("output", u, "{}", "terraform", "output", "-json")
 		r.run("sync", u.afresh(), "1 added", ours, "sync")
+		r.run(released, u.afresh(), "1 added", released, "sync")
 	}
-	r.report("output/sync")
+	r.report("output/sync", "sync/released")
 }
 
 func BenchmarkManyClusters(b *testing.B) {

@@ -55,18 +55,25 @@ func newUser(tb testing.TB) user {
 		"AWS_ACCESS_KEY_ID=DEV", "AWS_SECRET_ACCESS_KEY=" + awsSecret("DEV"), "AWS_EC2_METADATA_DISABLED=true",
 		"CLOUDSDK_AUTH_ACCESS_TOKEN=google-token",
 		"CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color",
-		"TF_CLI_CONFIG_FILE=" + writeFile(filepath.Join(home, "terraformrc"), terraformrc()),
+		"TF_CLI_CONFIG_FILE=" + filepath.Join(home, "terraformrc"),
 	}}
+	// A benchmark meets Terraform as users have it, with nothing to make it faster.
 	if _, isBenchmark := tb.(*testing.B); isBenchmark {
+		u.write("terraformrc", terraformrc(""))
 		return u
 	}
+	u.write("terraformrc", terraformrc(cloudOverrides()))
 	// The clouds' providers otherwise spend almost half of their start collecting garbage.
 	return u.with("GOGC=1000")
 }
 
-// terraformrc installs providers from the mirror. Those of the clouds are overrides too,
-// because Terraform would otherwise hash their hundreds of megabytes for every command.
-var terraformrc = sync.OnceValue(func() string {
+// terraformrc installs providers from the mirror.
+func terraformrc(overrides string) string {
+	return fmt.Sprintf("provider_installation {\n%sfilesystem_mirror {\npath = %q\n}\n}\n", overrides, mirror())
+}
+
+// cloudOverrides keeps Terraform from hashing hundreds of megabytes of the clouds' providers for every command.
+var cloudOverrides = sync.OnceValue(func() string {
 	var overrides strings.Builder
 	for _, name := range []string{"aws", "azurerm", "google"} {
 		for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
@@ -74,7 +81,7 @@ var terraformrc = sync.OnceValue(func() string {
 			fmt.Fprintf(&overrides, "%q = %q\n", source, got(filepath.Glob(filepath.Join(mirror(), source, "*", "*")))[0])
 		}
 	}
-	return fmt.Sprintf("provider_installation {\ndev_overrides {\n%s}\nfilesystem_mirror {\npath = %q\n}\n}\n", &overrides, mirror())
+	return "dev_overrides {\n" + overrides.String() + "}\n"
 })
 
 // mirror offers each provider under Terraform's address and OpenTofu's.
