@@ -31,6 +31,9 @@ func BenchmarkThousandContexts(b *testing.B) {
 	r := newRace(b)
 	for i := range 40 {
 		name := fmt.Sprint("cluster-", i)
+		// A write is slower straight after another, so both programs' switches follow the same command.
+		r.run("use-dir", u, "one", ours, "use", "./one")
+		r.run("released-use", u, "cluster-50", released, "use", "cluster-50")
 		r.run("use-dir", u, "one", ours, "use", "./one")
 		r.run("use-name", u, name, ours, "use", name)
 		r.run("prompt", u, name+"/default", ours, "prompt")
@@ -38,7 +41,6 @@ func BenchmarkThousandContexts(b *testing.B) {
 		r.run("sync-one", u, "1 unchanged", ours, "sync", "one")
 		r.run("version", u, "", ours, "version")
 		r.run(released, u, "", released, "version")
-		r.run("released-use", u, "cluster-50", released, "use", "cluster-50")
 		if i%4 == 0 {
 			r.run("sync-first", u.afresh(), "1000 added", ours, "sync", "state")
 			// The first release would refuse the rule in the settings.

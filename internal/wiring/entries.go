@@ -79,7 +79,7 @@ func (p *Provider) kubeconfigFault() string {
 	k := p.Kubeconfig
 	// Among several files, one that is missing is passed over.
 	if k.Unreadable != "" && len(k.Paths) == 1 {
-		return "its kubeconfig, " + k.Unreadable + ", cannot be read"
+		return "its kubeconfig, " + k.Unreadable + ", is missing or cannot be read"
 	}
 	isMissing := map[Setting]bool{
 		KubeconfigContext: k.Config.Contexts[k.Context] == nil && (k.IsRead() || p.Spec.ContextNeedsKubeconfig),

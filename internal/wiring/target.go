@@ -200,7 +200,7 @@ func (p *Provider) targetOfKubeconfig() (Target, Cluster) {
 	case !k.IsKnown():
 		return unknownTarget(k.Gap), Cluster{}
 	case k.Unreadable != "":
-		t := Target{Kind: Unconfigured, Server: p.Spec.fallback(), Reference: k.Unreadable, Reason: "cannot be read"}
+		t := Target{Kind: Unconfigured, Server: p.Spec.fallback(), Reference: k.Unreadable, Reason: "is missing or cannot be read"}
 		return following(t, k.Variable), Cluster{}
 	case k.Cluster == nil && k.IsPinned:
 		reference := "the context " + Printable(p.Given(KubeconfigContext))
