@@ -40,14 +40,14 @@ func DirConfig(dir workdir.Dir, environment, overrides []string) (Config, error)
 	isInitialised := record.Type != ""
 	hasLeftLocal := record.Type == Local && block.Type != Local
 	namesOtherState := len(given.differences(record, Config{})) > 0
+	goesByBlock := !isInitialised || hasLeftLocal || namesOtherState && block.Type == record.Type
 	c := record
-	if !isInitialised || hasLeftLocal || namesOtherState && block.Type == record.Type {
+	if goesByBlock {
 		c = block
 	}
-	if c.Type == Local {
-		if path := tfconfig.UnparsedBackendFile(dir.Path); path != "" {
-			return Config{}, problem.New("%s is too large to parse, and may name its backend", path).
-				Try("name the state file, or run: " + workdir.PipedSync("state pull"))
+	if goesByBlock || c.Type == Local {
+		if err := checkBlockIsWhole(dir, c.Type); err != nil {
+			return Config{}, err
 		}
 	}
 	if err := c.checkPending(given, dir); err != nil {
@@ -60,6 +60,20 @@ func DirConfig(dir workdir.Dir, environment, overrides []string) (Config, error)
 	maps.Copy(c.files, given.files)
 	c.dir = dir.Path
 	return c, nil
+}
+
+// checkBlockIsWhole refuses code that may name another state than could be read from it.
+func checkBlockIsWhole(dir workdir.Dir, backendType string) error {
+	if backendType == Local {
+		if path := tfconfig.UnparsedBackendFile(dir.Path); path != "" {
+			return problem.New("%s is too large to parse, and may name its backend", path).
+				Try("name the state file, or run: " + workdir.PipedSync("state pull"))
+		}
+	}
+	if fault := tfconfig.BackendFault(dir.Path); fault != nil {
+		return problem.New("its backend is not known: %w", fault).Try("mend the file, or name the state itself")
+	}
+	return nil
 }
 
 // overridesOf reads the -backend-config items that a checkout gives, and then those that the user does.
@@ -218,6 +232,10 @@ func (c Config) override(item, dir string) error {
 	path := files.Under(dir, item)
 	if !files.Exists(path) {
 		path = item
+	}
+	// What follows a mistyped key may be a secret. A single letter is a drive on Windows.
+	if end := strings.IndexAny(item, ": "); end > 1 && !strings.ContainsAny(item[:end], `/\`) && !files.Exists(path) {
+		return problem.New("--backend-config: what starts with %q is neither a file nor KEY=VALUE", item[:end]).Try("put = between a key and its value")
 	}
 	body, err := tfconfig.Parse(files.Disk{}, path)
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -60,7 +59,7 @@ func (c *checker) expectations(flags []string) ([]expectation, error) {
 		return nil, nil
 	}
 	env := sync.OnceValue(c.Stack.EffectiveEnv)
-	file := files.Like(".", filepath.Join(project.Dir, settings.ProjectFile))
+	file := files.Like(".", settings.ProjectFileIn(project.Dir))
 	ofEnv, err := c.expectedOfEnv(project, env)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

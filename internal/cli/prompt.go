@@ -30,8 +30,9 @@ func (a *app) promptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prompt",
 		Short: "Print the context and the namespace, for a shell's prompt",
-		Long: `Print CONTEXT/NAMESPACE, or nothing if there is no context. It never fails, waits
-or uses the network. Any character in a name that a shell could act on becomes _.
+		Long: `Print CONTEXT/NAMESPACE, or nothing if there is no context. It never fails or uses
+the network, and prints nothing while another program may be writing the kubeconfig.
+Any character in a name that a shell could act on becomes _.
 
 A template has .Context .Namespace .Cluster .Platform .Region .Account, and the
 booleans .Protected and .ReadOnly.`,

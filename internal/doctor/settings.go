@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/tfctx/kubectl-tfctx/internal/files"
@@ -51,7 +50,7 @@ func projectSeverities(log *verbose.Log, dir string) (map[string]string, error) 
 	byRule := map[string]string{}
 	for _, entry := range project.Doctor.Severities() {
 		if err := checkRuleSeverity(entry); err != nil {
-			path := files.Like(".", filepath.Join(project.Dir, settings.ProjectFile))
+			path := files.Like(".", settings.ProjectFileIn(project.Dir))
 			return nil, problem.New("%s:%d: %w", path, entry.Line, err).Try(problem.Remedy(err)...)
 		}
 		byRule[entry.Rule] = entry.Severity

@@ -49,7 +49,7 @@ func (r root) declaredFile(e *Environment, name string, project settings.Project
 		}
 	}
 	e.Err = problem.New("its environment %s names %s, which is not a file in the repository", e.Name, name).
-		Try("mend " + filepath.Join(project.Dir, settings.ProjectFile))
+		Try("mend " + settings.ProjectFileIn(project.Dir))
 	return name
 }
 

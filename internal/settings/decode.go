@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -35,6 +36,9 @@ func read[File User | Project](path string) (file File, err error) {
 	}
 	if len(text) > maxSize {
 		return file, problem.New("%s: it is larger than 1 MiB", path).Try("check that it is a file of settings")
+	}
+	if !utf8.Valid(text) {
+		return file, problem.New("%s: it is not UTF-8", path).Try("save it as UTF-8")
 	}
 	var document, second yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))

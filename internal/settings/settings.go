@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/filter"
 	"github.com/tfctx/kubectl-tfctx/internal/problem"
 	"github.com/tfctx/kubectl-tfctx/internal/verbose"
@@ -84,8 +85,13 @@ func (e Environment) OnlyExpects() bool {
 // ProjectFile is the name of a project's file.
 const ProjectFile = ".tfctx.yaml"
 
+// ProjectFileIn returns the path of the project's file in a directory.
+func ProjectFileIn(dir string) string { return eitherSpelling(filepath.Join(dir, ProjectFile)) }
+
 // UserFile returns the path of the user's file, or "" if they have no home.
-func UserFile(home string) string {
+func UserFile(home string) string { return eitherSpelling(usualUserFile(home)) }
+
+func usualUserFile(home string) string {
 	xdg, appData := os.Getenv("XDG_CONFIG_HOME"), os.Getenv("APPDATA")
 	switch {
 	case filepath.IsAbs(xdg):
@@ -97,6 +103,15 @@ func UserFile(home string) string {
 	default:
 		return ""
 	}
+}
+
+// eitherSpelling returns the path of a .yaml file, or that of its .yml namesake if only that exists.
+func eitherSpelling(path string) string {
+	short := strings.TrimSuffix(path, ".yaml") + ".yml"
+	if path != "" && !files.Exists(path) && files.Exists(short) {
+		return short
+	}
+	return path
 }
 
 // ReadUser reads the user's file, which need not exist.
@@ -127,7 +142,7 @@ func ReadUser(log *verbose.Log, home string) (User, error) {
 func ReadProject(log *verbose.Log, dir string) (Project, error) {
 	for dir != "" {
 		started := time.Now()
-		path := filepath.Join(dir, ProjectFile)
+		path := ProjectFileIn(dir)
 		p, err := read[Project](path)
 		if !errors.Is(err, fs.ErrNotExist) {
 			log.RecordOnce(verbose.Project, started, path, verbose.Outcome(err))

@@ -68,10 +68,7 @@ func (b *Block) override(with *Block) {
 // ParseAsBlock reads a whole file as the body of one block. With an error, which
 // is a [SyntaxError], it still returns whatever can be parsed.
 func ParseAsBlock(reader files.Reader, path string) (*Block, error) {
-	text, readErr := reader.ReadText(path)
-	if readErr != nil {
-		readErr = unreadable(path, readErr)
-	}
+	text, readErr := readCode(reader, path)
 	body, parseErr := parse(text, path)
 	whole := newBlock(&hcl.Block{Body: body, DefRange: hcl.Range{Filename: path, Start: hcl.InitialPos}}, text)
 	return whole, cmp.Or(readErr, parseErr, whole.fault)

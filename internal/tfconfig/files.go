@@ -89,7 +89,7 @@ func readCode(reader files.Reader, path string) ([]byte, error) {
 	case err != nil:
 		return nil, unreadable(path, err)
 	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return text, SyntaxError{path, "it is UTF-16, which Terraform refuses; save it as UTF-8", 1}
+		return text, SyntaxError{path, "it is UTF-16, which Terraform and Terragrunt refuse; save it as UTF-8", 1}
 	case bytes.HasPrefix(data, []byte("\ufeff")) && filepath.Ext(path) == ".json":
 		return text, SyntaxError{path, "it has a byte order mark, which Terraform refuses in JSON; save it without one", 1}
 	default:
@@ -116,7 +116,7 @@ func parse(text []byte, path string) (hcl.Body, error) {
 	}
 	isJSON := filepath.Ext(path) == ".json"
 	// HCL ends no line there, so a comment would silently swallow the rest of the file.
-	if inner := bytes.TrimSpace(text); !isJSON && !bytes.ContainsRune(inner, '\n') && bytes.ContainsRune(inner, '\r') {
+	if !isJSON && endsLinesInCR(text) {
 		return hcl.EmptyBody(), SyntaxError{path, "its lines end in CR alone; save it with LF or CRLF", 1}
 	}
 	var file *hcl.File
@@ -127,6 +127,12 @@ func parse(text []byte, path string) (hcl.Body, error) {
 		file, diagnostics = hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 	}
 	return file.Body, firstError(diagnostics, path)
+}
+
+func endsLinesInCR(text []byte) bool {
+	inner := bytes.TrimSpace(text)
+	hasCR := bytes.ContainsRune(inner, '\r') || bytes.HasSuffix(text, []byte("\r"))
+	return hasCR && !bytes.ContainsRune(inner, '\n')
 }
 
 func firstError(diagnostics hcl.Diagnostics, path string) error {

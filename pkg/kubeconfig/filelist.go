@@ -35,7 +35,11 @@ func (s Store) read(ctx context.Context) (fileList, error) {
 			files = append(files, f)
 		}
 	}
-	return files, files.settle(ctx)
+	if f := files.firstUnsettled(); f != nil {
+		defer s.observe(f.path, "waited for, as another program may be writing it", time.Now())
+		return files, files.settle(ctx)
+	}
+	return files, nil
 }
 
 // refresh reads the files again and reports whether any differs.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,6 +20,9 @@ var errNotKubeconfig = errors.New("it is not a kubeconfig")
 func parse(data []byte) (*api.Config, error) {
 	text, _ := decode(data)
 	config, err := clientcmd.Load(text)
+	if err != nil && !utf8.Valid(text) {
+		return nil, errors.New("it is not UTF-8; save it as UTF-8")
+	}
 	if err != nil {
 		return nil, withoutContent(err)
 	}
@@ -33,7 +37,7 @@ func parse(data []byte) (*api.Config, error) {
 func withoutContent(err error) error {
 	safe := regexp.MustCompile(strings.Join([]string{
 		`line \d+: [^\n]*`, `duplicate name "(?:[^"\\]|\\.)*"`, `illegal base64 data`, `cannot unmarshal \w+ into Go struct field \S+`,
-		`control characters are not allowed`, `invalid \w+ UTF-8 octet`,
+		`control characters are not allowed`,
 		`exceeded max depth(?: of \d+)?`, `document contains excessive aliasing`, `unknown anchor`, `value contains itself`,
 		// The parser gives no number for the first line.
 		`yaml: (?:mapping values|did not find|could not find|found) [^\n]*`,
