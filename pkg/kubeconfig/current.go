@@ -42,7 +42,11 @@ func newExcerpt(f *file) excerpt {
 		return excerpt{file: f}
 	}
 	text, _ := decode(f.data)
-	return excerpt{file: f, current: sectionOf(text, currentKey), contexts: sectionOf(text, contextsKey)}
+	linesOf, isSplit := splitTopLevel(text)
+	if !isSplit {
+		return excerpt{file: f}
+	}
+	return excerpt{file: f, current: linesOf[currentKey], contexts: linesOf[contextsKey]}
 }
 
 func outlineOfExcerpts(excerpts []excerpt, name string) (*Outline, error) {
@@ -65,18 +69,22 @@ func (e excerpt) withOnly(name string) *file {
 
 	_, entries, _ := bytes.Cut(e.contexts, []byte("\n"))
 	dash := slices.Concat([]byte("\n"), entries[:indentOf(entries)], []byte("- "))
-	isFound := false
 	for entry := range bytes.SplitSeq(e.contexts, dash) {
 		if hasNameLine(entry, name) {
 			text = slices.Concat(text, dash, entry)
-			isFound = true
 		}
 	}
-	// The entry may be laid out in another way.
-	if !isFound && bytes.Contains(e.contexts, []byte(name)) {
+	short := &file{path: e.file.path, data: append(text, '\n')}
+	// The entry may be laid out in another way, and the line that has its name may be another entry's.
+	if !definesContext(short, name) && bytes.Contains(e.contexts, []byte(name)) {
 		return e.file
 	}
-	return &file{path: e.file.path, data: append(text, '\n')}
+	return short
+}
+
+func definesContext(f *file, name string) bool {
+	o, err := fileList{f}.outline()
+	return err == nil && o.Has(name)
 }
 
 func hasNameLine(entry []byte, name string) bool {
@@ -93,30 +101,41 @@ func hasNameLine(entry []byte, name string) bool {
 	}
 }
 
-// sectionOf returns a top-level key with all its lines, or nil.
-func sectionOf(text []byte, key string) []byte {
-	start := indexOfLine(text, key+":")
-	if start < 0 {
-		return nil
-	}
-	end := start
-	for line := range bytes.Lines(text[start:]) {
-		if end > start && line[0] != ' ' && keyLength(bytes.TrimRight(line, "\r\n")) > 0 {
-			break
-		}
+// splitTopLevel returns the lines of each top-level key. It returns false if only a parser
+// can tell which lines count, as with a repeated key, a quoted key or a second document.
+func splitTopLevel(text []byte) (linesOf map[string][]byte, isSplit bool) {
+	linesOf = map[string][]byte{}
+	var key string
+	var start, end int
+	for line := range bytes.Lines(text) {
+		lineStart := end
 		end += len(line)
+		if !isAtTopLevel(line) {
+			continue
+		}
+		line = bytes.TrimRight(line, " \r\n")
+		if key == "" && string(line) == "---" {
+			continue
+		}
+		if key != "" {
+			linesOf[key] = text[start:lineStart]
+		}
+		key = string(line[:keyLength(line)])
+		if key == "" || linesOf[key] != nil {
+			return nil, false
+		}
+		start = lineStart
 	}
-	return text[start:end]
+	linesOf[key] = text[start:]
+	return linesOf, true
 }
 
-// indexOfLine returns where the first line starts that has a prefix, or -1.
-func indexOfLine(text []byte, prefix string) int {
-	if bytes.HasPrefix(text, []byte(prefix)) {
-		return 0
+// isAtTopLevel reports whether a line is not indented, empty, a comment or an item of a list.
+func isAtTopLevel(line []byte) bool {
+	switch line[0] {
+	case ' ', '\r', '\n', '#':
+		return false
+	default:
+		return !bytes.HasPrefix(line, []byte("- "))
 	}
-	i := bytes.Index(text, []byte("\n"+prefix))
-	if i < 0 {
-		return -1
-	}
-	return i + 1
 }

@@ -122,3 +122,55 @@ func TestCurrentOutlineAgreesWithOutline(t *testing.T) {
 		})
 	}
 }
+
+func TestCurrentOutlineFindsTheContextThatKubectlUses(t *testing.T) {
+	const (
+		right = "- name: prod\n  context:\n    namespace: right\n"
+		wrong = "- name: prod\n  context:\n    namespace: wrong\n"
+		dev   = "- name: dev\n  context:\n    namespace: wrong\n"
+	)
+	// Each case is the first of two files. The second shows through if a part of the first is missed.
+	tests := map[string]struct{ first, second string }{
+		"the current context twice": {
+			first: "current-context: dev\ncontexts:\n" + dev + right + "current-context: prod\n",
+		},
+		"the contexts twice": {
+			first: "current-context: prod\ncontexts:\n" + wrong + "contexts:\n" + right,
+		},
+		"a second document": {
+			first:  "contexts:\n" + dev + right + "---\ncurrent-context: dev\n",
+			second: "current-context: prod\n",
+		},
+		"a quoted key": {
+			first:  "\"current-context\": prod\ncontexts:\n" + dev + right,
+			second: "current-context: dev\n",
+		},
+		"a comment above an indented list": {
+			first:  "current-context: prod\ncontexts:\n# mine\n  - name: prod\n    context:\n      namespace: right\n",
+			second: "contexts:\n" + wrong,
+		},
+		"the name in another context's extension": {
+			first: "current-context: prod\ncontexts:\n- {name: prod, context: {namespace: right}}\n" +
+				dev + "    extensions:\n    - name: tool\n      extension:\n        name: prod\n",
+			second: "contexts:\n" + wrong,
+		},
+	}
+	// A small file is always read whole.
+	padding := strings.Repeat("# padding\n", 2000)
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			store := Store{Paths: []string{filepath.Join(dir, "first"), filepath.Join(dir, "second")}}
+			writeSettled(t, store.Paths[0], padding+test.first)
+			writeSettled(t, store.Paths[1], "kind: Config\n"+test.second)
+			o, err := store.CurrentOutline()
+			if err != nil {
+				t.Fatal(err)
+			}
+			namespace := o.Summary(o.Current, "").Namespace
+			if o.Current != "prod" || namespace != "right" {
+				t.Errorf("got %s/%s, want prod/right", o.Current, namespace)
+			}
+		})
+	}
+}
