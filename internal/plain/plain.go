@@ -52,6 +52,11 @@ func LooksTyped(s string) bool {
 	if _, err := strconv.ParseUint(strings.ReplaceAll(strings.TrimLeft(s, "+-"), "_", ""), 0, 64); err == nil {
 		return true
 	}
+	// The parser of kubectl also takes a sign after the 0b of a binary number.
+	digits, isBinary := strings.CutPrefix(strings.ReplaceAll(s, "_", ""), "0b")
+	if _, err := strconv.ParseInt(digits, 2, 64); isBinary && err == nil {
+		return true
+	}
 	// Decimals, exponents, base 60 and timestamps.
 	return strings.Trim(s, "0123456789+-._:eEtTZ ") == ""
 }

@@ -1,6 +1,9 @@
 package kubeconfig
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // index says where a block-style file's entries are.
 type index struct {
@@ -94,7 +97,8 @@ func (x *index) addKey(key string, t token) (ok bool) {
 	case clustersKey, contextsKey, usersKey:
 		return slices.Contains([]string{"", "[]", "null", "~"}, string(x.text[t.value.start:t.value.end]))
 	default:
-		return true
+		// These two keys alone count for kubectl in any mix of upper and lower case.
+		return !strings.EqualFold(key, "kind") && !strings.EqualFold(key, "apiVersion")
 	}
 }
 

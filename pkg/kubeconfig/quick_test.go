@@ -174,3 +174,22 @@ func TestCurrentOutlineFindsTheContextThatKubectlUses(t *testing.T) {
 		})
 	}
 }
+
+func TestQuickReadingAgreesOnRareYAML(t *testing.T) {
+	const start = "contexts:\n- name: one\n  context:\n"
+	tests := map[string]string{
+		"a kind with a capital":      start + "Kind: Pod\n",
+		"a version in lower case":    start + "apiversion: v2\n",
+		"a binary number for a name": start + "    namespace: 0b-1\n",
+		"a binary number of a tool":  start + "    extensions:\n    - name: tool\n      extension:\n        a: 0b+1\n",
+	}
+	for name, text := range tests {
+		t.Run(name, func(t *testing.T) {
+			// What clientcmd refuses is nil, and must be refused by the quick reading too.
+			want, _ := parse([]byte(text))
+			if err := quickAgrees([]byte(text), want); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
