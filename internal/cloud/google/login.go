@@ -140,6 +140,8 @@ func defaultLogin(ctx context.Context) (login, error) {
 // bounded limits the reply to a request for a token. It also makes the request for a
 // service account's end with ctx, which by itself it would not.
 func bounded(ctx context.Context) context.Context {
+	// A federated login asks an address of the user's, which may be good for one job alone.
+	ctx = cloud.WithSecretPath(ctx)
 	return context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Transport: cloud.Transport(func(r *http.Request) (*http.Response, error) {
 		return cloud.Bounded(http.DefaultTransport).RoundTrip(r.WithContext(ctx))
 	})})

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
 
@@ -17,6 +18,10 @@ func (r TokenRequest) recordGcloud(ctx context.Context, started time.Time, err e
 	}
 	// gcloud prefers either file to its account.
 	file := cmp.Or(property("auth", "access_token_file"), property("auth", "credential_file_override"))
+	if file != "" && !files.Exists(file) {
+		// The setting may hold the key or the token itself, by mistake.
+		file = "that is missing"
+	}
 	account := cmp.Or(r.Account, property("core", "account"))
 	who := cmp.Or(verbose.Labelled("file", file), verbose.Labelled("account", account))
 	impersonated := cmp.Or(r.Impersonate, property("auth", "impersonate_service_account"))
