@@ -112,10 +112,13 @@ linters:
             - "!**/internal/contexts/**"
             - "!**/internal/plan/**"
             - "!**/internal/private/**"
+            - "!**/internal/readonly/**"
             - "!**/internal/stack/**"
             - "!**/internal/wiring/**"
             - "!$test"
           deny:
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/private, desc: "a reader knows nothing of the nouns" }
+            - { pkg: github.com/tfctx/kubectl-tfctx/internal/readonly, desc: "a reader knows nothing of the nouns" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/cloudclients, desc: "a reader knows nothing of the nouns" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/contexts, desc: "a reader knows nothing of the nouns" }
             - { pkg: github.com/tfctx/kubectl-tfctx/internal/plan, desc: "a reader knows nothing of the nouns" }

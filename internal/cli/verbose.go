@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tfctx/kubectl-tfctx/internal/cloud"
-	"github.com/tfctx/kubectl-tfctx/internal/files"
 	"github.com/tfctx/kubectl-tfctx/internal/stack"
 	"github.com/tfctx/kubectl-tfctx/internal/verbose"
 )
@@ -28,11 +25,6 @@ func (a *app) startLog(cmd *cobra.Command) {
 }
 
 func (a *app) recordKubeconfig(path, outcome string, started time.Time) {
-	// A KUBECONFIG of several lines is a kubeconfig's text, and its colons have split it into "paths".
-	holdsText := strings.Contains(os.Getenv("KUBECONFIG"), "\n")
-	if holdsText && !files.Exists(path) {
-		path = "a part of KUBECONFIG"
-	}
 	a.log.Record(verbose.Kubeconfig, started, path, outcome)
 }
 

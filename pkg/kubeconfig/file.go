@@ -96,8 +96,7 @@ func (f *file) config() (*api.Config, error) {
 }
 
 func (f *file) parse() (*api.Config, error) {
-	// A file with no contexts may be no kubeconfig at all; clientcmd tells.
-	if x := f.index(); x != nil && len(x.lists[contextsKey].entries) > 0 {
+	if x := f.indexWithContexts(); x != nil {
 		if config, isRead := x.quickConfig(); isRead {
 			return config, nil
 		}
@@ -115,6 +114,15 @@ func (f *file) index() *index {
 		}
 	}
 	return f.indexed
+}
+
+// indexWithContexts is nil too for a file with no contexts. That may be no kubeconfig at all, which only clientcmd can tell.
+func (f *file) indexWithContexts() *index {
+	x := f.index()
+	if x == nil || len(x.lists[contextsKey].entries) == 0 {
+		return nil
+	}
+	return x
 }
 
 func exists(path string) bool {

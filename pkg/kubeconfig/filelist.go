@@ -3,6 +3,7 @@ package kubeconfig
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -17,6 +18,10 @@ type fileList []*file
 func (s Store) read(ctx context.Context) (fileList, error) {
 	if len(s.Paths) == 0 {
 		return nil, problem.New("there is no home directory to find the kubeconfig in").Try("set KUBECONFIG or pass --kubeconfig")
+	}
+	if slices.ContainsFunc(s.Paths, isPastedText) {
+		return nil, problem.New("the kubeconfig's text has been given in place of its path").
+			Try("write it to a file, and name that with KUBECONFIG or --kubeconfig")
 	}
 	var files fileList
 	for _, path := range s.Paths {
@@ -40,6 +45,18 @@ func (s Store) read(ctx context.Context) (fileList, error) {
 		return files, files.settle(ctx)
 	}
 	return files, nil
+}
+
+// isPastedText reports whether a path is really a kubeconfig or a piece of one, as
+// happens with a pipeline's secrets. No message may quote such a path.
+func isPastedText(path string) bool {
+	const (
+		longestLikelyPath = 1024
+		// This is how "apiVersion" starts in base64.
+		encodedStart = "YXBpVmVyc2lv"
+	)
+	looksLikeText := strings.Contains(path, "\n") || strings.HasPrefix(path, `{"`) || strings.HasPrefix(path, encodedStart)
+	return (looksLikeText || len(path) > longestLikelyPath) && !exists(path)
 }
 
 // refresh reads the files again and reports whether any differs.

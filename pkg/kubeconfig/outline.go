@@ -47,8 +47,7 @@ func (files fileList) outline() (*Outline, error) {
 	for _, f := range slices.Backward(files) {
 		var current string
 		var names []string
-		// A file with no contexts may be no kubeconfig at all; the parser tells.
-		if x := f.index(); x != nil && len(x.lists[contextsKey].entries) > 0 {
+		if x := f.indexWithContexts(); x != nil {
 			o.indexes[f] = x
 			current = x.current
 			names = slices.Collect(maps.Keys(x.lists[contextsKey].byName))

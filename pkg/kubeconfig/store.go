@@ -54,8 +54,11 @@ func Paths(flag, list, home string) []string {
 }
 
 // Target returns the file that receives new entries and the current context:
-// the first that exists, else the last.
+// the first that exists, else the last. It is "" if a kubeconfig's text stands in place of the paths.
 func (s Store) Target() string {
+	if slices.ContainsFunc(s.Paths, isPastedText) {
+		return ""
+	}
 	for _, path := range s.Paths {
 		if exists(path) {
 			return path
