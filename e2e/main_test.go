@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -51,6 +52,7 @@ func isolate() error {
 	}
 	defer os.RemoveAll(dir)
 
+	stopPassingOnIgnoredSignals()
 	cmd := exec.Command(os.Args[0], os.Args[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Env = append(os.Environ(), isolatedVar+"="+dir, "TMPDIR="+dir)
@@ -63,6 +65,16 @@ func isolate() error {
 		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
 	}
 	return cmd.Run()
+}
+
+// stopPassingOnIgnoredSignals lets tests send signals even under nohup or in a script's background job.
+// A child inherits that a signal is ignored, but not that it is caught, so these are caught and dropped.
+func stopPassingOnIgnoredSignals() {
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 }
 
 func raiseLoopback() error {
