@@ -33,9 +33,9 @@ recording: build
 test:
 	go test ./...
 
-# These packages start no goroutine, and this script only feeds one reader a huge input. They would take minutes under the race detector.
-SEQUENTIAL := internal/plan$$|internal/tfeval$$|pkg/snippet$$|pkg/tfstate$$
-HUGE_INPUTS := TestScripts/^long-lists$$
+# These packages start no goroutine, and these scripts only feed a reader a huge input. They would take minutes under the race detector.
+SEQUENTIAL := internal/doctor$$|internal/plan$$|internal/tfeval$$|pkg/snippet$$|pkg/tfstate$$
+HUGE_INPUTS := TestScripts/^(long-lists|endless-replies)$$
 
 # The race detector needs a C compiler. By default it waits a second whenever a program exits.
 race:
